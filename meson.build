@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['warning_level=2', 'buildtype=debugoptimized'],
 )
 
 cc = meson.get_compiler('c')
@@ -12,6 +12,7 @@ python = find_program('python3')
 embed = [python, files('scripts/embed.py')]
 
 add_project_arguments(
+  '--std=c23', # Meson 1.0 has no c_std=c23, and warns of the spelling with one dash
   '-D_GNU_SOURCE',
   '-DROCM_BW_VERSION="@0@"'.format(meson.project_version()),
   '-Wshadow',
