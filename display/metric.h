@@ -1,7 +1,6 @@
 /* The syntax of Prometheus's text format, version 0.0.4. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 
 /* All zeros is none. */

@@ -8,7 +8,7 @@
 
 extern const Embedded amd_code_objects[];
 
-_Static_assert(sizeof(KernelArgs) <= ARGUMENT_SLOT_BYTES, "the arguments fit their slot");
+static_assert(sizeof(KernelArgs) <= ARGUMENT_SLOT_BYTES, "the arguments fit their slot");
 
 static const Embedded *find_object(const char *gfx)
 {

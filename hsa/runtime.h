@@ -45,7 +45,7 @@
     X(amd_profiling_get_dispatch_time)                                                                       \
     X(amd_register_system_event_handler)
 
-#define RUNTIME_MEMBER(name) __typeof__(hsa_##name) *(name);
+#define RUNTIME_MEMBER(name) typeof(hsa_##name) *(name);
 typedef struct Runtime {
     RUNTIME_FUNCTIONS(RUNTIME_MEMBER)
 } Runtime;

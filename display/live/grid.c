@@ -42,7 +42,7 @@ static wchar_t printable(const Grid *grid, wchar_t character)
 {
     static const wchar_t drawn[] = L"─━┄│┃╭╮╰╯┬┴├┤┗●○✓✗→←↔↑↓‹›▸▾…·×µ█▁▂▃▄▅▆▇";
     static const char plain[] = "-=.|#+++++++++*o+X><-^v<>>v~.xu#__..:::";
-    _Static_assert(COUNT_OF(drawn) == COUNT_OF(plain), "one for each");
+    static_assert(COUNT_OF(drawn) == COUNT_OF(plain), "one for each");
     if (character < 0x7F)
         return character;
     if (!grid->ascii)

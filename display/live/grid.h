@@ -1,7 +1,6 @@
 /* A screen's worth of characters, and the pen that draws on it. Nothing here knows curses. */
 #pragma once
 
-#include <stdbool.h>
 #include <wchar.h>
 
 #define HEAT_STEPS (INK_COUNT - INK_HEAT)

@@ -1,8 +1,6 @@
 /* Why something failed, in words for the user. A function that can fail returns false and fills one in. */
 #pragma once
 
-#include <stdbool.h>
-
 typedef struct Error {
     char message[512];
 } Error;

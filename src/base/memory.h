@@ -13,7 +13,7 @@
 
 #define SWAP(a, b)                                                                                           \
     do {                                                                                                     \
-        __typeof__(a) swapped = (a);                                                                         \
+        typeof(a) swapped = (a);                                                                             \
         (a) = (b);                                                                                           \
         (b) = swapped;                                                                                       \
     } while (0)

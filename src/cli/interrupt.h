@@ -1,7 +1,6 @@
 /* What ends a run early: Ctrl-C, SIGTERM and --timeout. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* From now on SIGINT and SIGTERM are only noted. */

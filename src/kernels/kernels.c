@@ -1,6 +1,9 @@
 /*
  * The kernels, as kernels.h describes them: one source for every GPU and for the host.
  * They use no division, shared memory, barrier or scratch memory, and assume no wave size.
+ *
+ * This file, kernels.h and target.h are not C23. hipcc compiles them as C++ and ROCm's own clang as C, in
+ * releases as old as clang 14, so they keep to what C17 and C++11 share.
  */
 #include "kernels/target.h"
 

@@ -1,4 +1,7 @@
-/* What the kernels take and leave. Shared by the host and every GPU build, so it includes nothing else. */
+/*
+ * What the kernels take and leave. Shared by the host and every GPU build, so it includes nothing else, and
+ * is not C23 (see kernels.c).
+ */
 #pragma once
 
 #include <stdint.h>

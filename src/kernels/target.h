@@ -1,4 +1,7 @@
-/* All that differs between builds of kernels.c: AMD GPUs (clang as C, hipcc as HIP), PTX, and the host. */
+/*
+ * All that differs between builds of kernels.c: AMD GPUs (clang as C, hipcc as HIP), PTX, and the host.
+ * Not C23 (see kernels.c).
+ */
 #pragma once
 
 #include "kernels/kernels.h"

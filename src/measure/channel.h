@@ -2,7 +2,6 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdbool.h>
 
 /* A longer line is taken for a broken stream. */
 #define CHANNEL_LINE_MAX ((size_t)256 << 20)

@@ -61,7 +61,7 @@ struct Record {
     {.name = #member,                                                                                        \
      .type = (kind),                                                                                         \
      .offset = offsetof(Type, member),                                                                       \
-     .size = sizeof(__typeof__(((Type *)0)->member)),                                                        \
+     .size = sizeof(typeof(((Type *)0)->member)),                                                            \
      __VA_ARGS__}
 #define FIELD_TYPE_OF(Type, member)                                                                          \
     _Generic(((Type *)0)->member,                                                                            \

@@ -1,7 +1,6 @@
 /* Numbers as the kernel writes them. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Decimal or 0x hexadecimal, with no sign, and followed by white space or nothing. */

@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 typedef enum Party { PARTY_COMMAND, PARTY_PROBE } Party;
 
 /* All zeros is not taken. */

@@ -10,8 +10,8 @@ int main(void)
         fprintf(stderr, "cuda-floor: %s\n", dlerror());
         return 1;
     }
-    __typeof__(cuInit) *start = dlsym(library, "cuInit");
-    __typeof__(cuDevicePrimaryCtxRetain) *make_context = dlsym(library, "cuDevicePrimaryCtxRetain");
+    typeof(cuInit) *start = dlsym(library, "cuInit");
+    typeof(cuDevicePrimaryCtxRetain) *make_context = dlsym(library, "cuDevicePrimaryCtxRetain");
     CUcontext context;
     if (start(0) != CUDA_SUCCESS || make_context(&context, 0) != CUDA_SUCCESS) {
         fputs("cuda-floor: cannot open the first GPU\n", stderr);

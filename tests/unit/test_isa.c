@@ -1,6 +1,5 @@
 /* The gfx90a machine code that ships, run by the interpreter, against the host build of the same source. */
 #include <elf.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -21,8 +20,8 @@ extern const Embedded workout_objects[];
 typedef enum RegionId { CODE, ARGUMENTS, DST, SRC, TALLY, REGION_COUNT } RegionId;
 
 typedef struct Region {
-    _Alignas(64) uint8_t gpu[REGION_BYTES];
-    _Alignas(64) uint8_t host[REGION_BYTES];
+    alignas(64) uint8_t gpu[REGION_BYTES];
+    alignas(64) uint8_t host[REGION_BYTES];
     uint64_t start;
     uint64_t end;
 } Region;

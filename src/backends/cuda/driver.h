@@ -52,7 +52,7 @@
 
 typedef struct Driver {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member */
-#define DRIVER_MEMBER(name, suffix) __typeof__(cu##name) *name;
+#define DRIVER_MEMBER(name, suffix) typeof(cu##name) *name;
     DRIVER_CALLS(DRIVER_MEMBER)
 #undef DRIVER_MEMBER
 } Driver;

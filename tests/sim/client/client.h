@@ -4,7 +4,6 @@
 #include "base/memory.h"
 
 #include <hsa_ext_amd.h>
-#include <stdbool.h>
 
 #define AGENTS_MAX 80
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <linux/kfd_ioctl.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* The ioctls. Each returns 0 or an errno. Waiting lets go of the driver's lock meanwhile. */

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* One bit for each CPU; 0 until the thread is bound. */
-static _Thread_local uint64_t own_cpus __attribute__((tls_model("initial-exec")));
+static thread_local uint64_t own_cpus __attribute__((tls_model("initial-exec")));
 
 EXPORT int get_nprocs(void)
 {

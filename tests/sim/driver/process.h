@@ -21,7 +21,7 @@
         static void *_Atomic looked_up;                                                                      \
         if (!looked_up)                                                                                      \
             looked_up = find(#name);                                                                         \
-        (__typeof__(&(name)))looked_up;                                                                      \
+        (typeof(&(name)))looked_up;                                                                          \
     })
 
 typedef void *SymbolFinder(void *library, const char *name);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <elf.h>
-#include <stdbool.h>
 
 typedef struct Symbol {
     const char *name; /* of the descriptor, such as "rocm_bw_copy.kd" */

@@ -19,7 +19,7 @@ static int flow_count;
 static int64_t origin_ns;
 static _Atomic double elapsed_ns;
 static _Atomic int64_t host_ns;
-static _Thread_local bool sees_model __attribute__((tls_model("initial-exec")));
+static thread_local bool sees_model __attribute__((tls_model("initial-exec")));
 
 void timeline_start(void)
 {

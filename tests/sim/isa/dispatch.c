@@ -17,7 +17,7 @@ typedef struct Descriptor {
     uint16_t preloaded_arguments;
     uint32_t reserved;
 } Descriptor;
-_Static_assert(sizeof(Descriptor) == 64, "a kernel descriptor has 64 bytes");
+static_assert(sizeof(Descriptor) == 64, "a kernel descriptor has 64 bytes");
 
 /* Properties ask for the first scalar registers, in this order. All but the arguments' address are left 0. */
 enum { WANTS_SCRATCH_BUFFER, WANTS_PACKET, WANTS_QUEUE, WANTS_ARGUMENTS };

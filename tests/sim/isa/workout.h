@@ -1,6 +1,7 @@
 /*
  * A kernel that makes the compiler use as much of the integer instruction set as plain C reaches, so that the
  * interpreter is tested beyond what today's product kernels need. It is built for gfx90a and for the host.
+ * Like them, it is not C23 (see kernels.c).
  */
 #pragma once
 

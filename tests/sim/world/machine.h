@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <stdbool.h>
-
 #define CPU_NODES_MAX 16
 #define CARDS_MAX 16
 #define PARTITIONS_MAX 8
