@@ -13,7 +13,7 @@ static Names result_columns = {
     "by",        "memory",      "shape",   "clock",      "round",  "status",    "peak_gb_s",
     "mean_gb_s", "min_ns",      "mean_ns", "latency_ns", "p99_ns", "samples",   "spread",
     "overlap",   "round_gb_s",  "repeats", "await_each", "width",  "src_pitch", "dst_pitch",
-    "depth",     "value_bytes", "caveats", "note",       NULL,
+    "depth",     "value_bytes", "caveats", "note",       nullptr,
 };
 
 static void put_text(FILE *out, const char *text)

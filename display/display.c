@@ -10,7 +10,7 @@ Names format_names = {
     [FORMAT_MARKDOWN] = "markdown",
     [FORMAT_HTML] = "html",
     [FORMAT_PROMETHEUS] = "prometheus",
-    NULL,
+    nullptr,
 };
 
 static void write_json(FILE *out, const Page *page)

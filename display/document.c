@@ -52,7 +52,7 @@ void document_heading(Document *document, const char *format, ...)
 
 Block *document_paragraph(Document *document, Style style, const char *format, ...)
 {
-    Block *block = document_add(document, BLOCK_PARAGRAPH, NULL);
+    Block *block = document_add(document, BLOCK_PARAGRAPH, nullptr);
     va_list arguments;
     va_start(arguments, format);
     add_cell(block, style, format, arguments);

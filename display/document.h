@@ -18,7 +18,7 @@ typedef struct Cell {
     char *text;
     double number; /* what the text stands for, for alignment, bars, heat maps and curves; NAN if nothing */
     Style style;
-    const Result *result; /* whose figure it is, for its verdict and its link's limit; may be NULL */
+    const Result *result; /* whose figure it is, for its verdict and its link's limit; may be nullptr */
 } Cell;
 
 typedef enum BlockKind {
@@ -54,7 +54,7 @@ typedef struct Document {
 
 #define PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
 
-/* A block lives as long as its document. The title may be NULL. */
+/* A block lives as long as its document. The title may be nullptr. */
 Block *document_add(Document *document, BlockKind kind, const char *title);
 PRINTF(2) void document_heading(Document *document, const char *format, ...);
 PRINTF(3) Block *document_paragraph(Document *document, Style style, const char *format, ...);

@@ -54,5 +54,5 @@ void metric_put(Metric *metric, const Labels *labels, double value)
 void metric_single(FILE *out, const char *name, const char *help, double value)
 {
     Metric metric = metric_make(out, name, help);
-    metric_put(&metric, NULL, value);
+    metric_put(&metric, nullptr, value);
 }

@@ -23,7 +23,7 @@ typedef struct Metric {
 
 Metric metric_make(FILE *out, const char *name, const char *help);
 
-/* Unknown is not zero: NAN writes nothing. `labels` may be NULL. */
+/* Unknown is not zero: NAN writes nothing. `labels` may be nullptr. */
 void metric_put(Metric *metric, const Labels *labels, double value);
 
 /* A family of one sample without labels. */

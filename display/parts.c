@@ -71,7 +71,7 @@ void part_worst_matrix(Page *page, const char *title, double (*figure)(const Res
     for (int device = 0; device < (int)side; device++)
         if (shown[device])
             shown[count++] = device;
-    Block *matrix = count ? document_matrix(&page->document, title, "From/to", count) : NULL;
+    Block *matrix = count ? document_matrix(&page->document, title, "From/to", count) : nullptr;
     for (int i = 0; i < count; i++)
         part_matrix_label(matrix, shown[i]);
     for (int i = 0; i < count; i++) {
@@ -106,7 +106,7 @@ void part_devices(Page *page)
     if (machine->device_count == 0)
         return;
     Block *table = document_table(&page->document, "Devices",
-                                  (Names){"Device", "Type", "Name", "PCI address", "Memory", NULL});
+                                  (Names){"Device", "Type", "Name", "PCI address", "Memory", nullptr});
     for (int i = 0; i < machine->device_count; i++) {
         const Device *device = &machine->devices[i];
         block_add(table, STYLE_PLAIN, "%d", i);
@@ -122,9 +122,9 @@ void part_results(Page *page)
     const Report *report = page->report;
     if (report->result_count == 0)
         return;
-    Block *table = document_table(
-        &page->document, "Results",
-        (Names){"Test", "Work", "From", "To", "Engine", "Size", "Mean GB/s", "Peak GB/s", "Time ns", NULL});
+    Block *table = document_table(&page->document, "Results",
+                                  (Names){"Test", "Work", "From", "To", "Engine", "Size", "Mean GB/s",
+                                          "Peak GB/s", "Time ns", nullptr});
     for (int i = 0; i < report->result_count; i++) {
         const Result *result = &report->results[i];
         const Transfer *transfer = &result->transfer;
@@ -152,7 +152,7 @@ static bool needs_reason(const Result *result)
 static int add_reason(Block *list, const Report *report, int first)
 {
     const Result *leader = &report->results[first];
-    const Transfer *previous = NULL;
+    const Transfer *previous = nullptr;
     char labels[LABELS_PER_REASON * sizeof(Phrase) + 64] = "";
     int pairs = 0;
     int at = first;
@@ -178,7 +178,7 @@ static int add_reason(Block *list, const Report *report, int first)
 void part_reasons(Page *page)
 {
     const Report *report = page->report;
-    Block *list = NULL;
+    Block *list = nullptr;
     for (int i = 0; i < report->result_count;) {
         if (!needs_reason(&report->results[i])) {
             i++;

@@ -3,7 +3,7 @@
 
 #include "display/page.h"
 
-/* A cell for one of a result's figures: FAIL if it failed, N/A if it was not run or `result` is NULL. */
+/* A cell for one of a result's figures: FAIL if it failed, N/A if it was not run or `result` is nullptr. */
 Cell *part_figure(Block *block, const Result *result, double figure, int decimals);
 
 /* The same, in the style of the result's verdict if that is worse than a pass. */

@@ -84,7 +84,7 @@ const Result *pivot_cell(const Pivot *pivot, int row, int column)
 
 Block *pivot_table(Page *page, const Pivot *pivot, const char *corner, const char *const *more)
 {
-    Block *table = document_table(&page->document, pivot->title, (Names){corner, NULL});
+    Block *table = document_table(&page->document, pivot->title, (Names){corner, nullptr});
     for (int i = 0; i < pivot->column_count; i++)
         block_add(table, STYLE_STRONG, "%s", pivot->columns[i].name.text);
     for (; more && *more; more++)

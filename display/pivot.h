@@ -24,7 +24,7 @@ typedef struct Pivot {
     int row_count;
     Label *columns;
     int column_count;
-    const Result **cells; /* row by row; NULL where there is none */
+    const Result **cells; /* row by row; nullptr where there is none */
 } Pivot;
 
 /* Calls `show` for each table, in the order of their first results. */
@@ -32,5 +32,5 @@ void pivot_each(Page *page, Placer *placer, void (*show)(Page *page, const Pivot
 
 const Result *pivot_cell(const Pivot *pivot, int row, int column);
 
-/* A table with only its header: the corner, the columns' names, and those of `more`, which may be NULL. */
+/* A table with only its header: the corner, the columns' names, and those of `more`, which may be nullptr. */
 Block *pivot_table(Page *page, const Pivot *pivot, const char *corner, const char *const *more);

@@ -22,7 +22,7 @@ typedef struct View {
     bool rates_host_links; /* on a terminal, a line for each GPU follows it */
 } View;
 
-/* Never NULL. */
+/* Never nullptr. */
 const View *view_for(const Report *report);
 
 /* The report's view, then reasons, findings and notes where the format has room for them. */

@@ -179,7 +179,7 @@ Pairing *wiring_pairing(const Wiring *wiring, int device, int other)
     int a = wiring->pieces[wiring->piece_of[device]].item;
     int b = wiring->pieces[wiring->piece_of[other]].item;
     int place = wiring->pairing_of[a * wiring->device_count + b];
-    return place == UNKNOWN ? NULL : &wiring->pairings[place];
+    return place == UNKNOWN ? nullptr : &wiring->pairings[place];
 }
 
 bool result_is_more_telling(const Result *result, const Result *other)
@@ -244,7 +244,7 @@ static void add_verdicts(Wiring *wiring, const Report *report)
         const Finding *finding = &report->findings[i];
         if ((finding->kind == FINDING_NARROW_LINK || finding->kind == FINDING_NOISY_LINK) &&
             finding->severity > SEVERITY_INFO && finding->device_count > 0)
-            bear_on_path(wiring, finding->devices[0], severity_verdict(finding->severity), NULL);
+            bear_on_path(wiring, finding->devices[0], severity_verdict(finding->severity), nullptr);
     }
 }
 

@@ -9,7 +9,7 @@ typedef struct Wire {
     PcieLink capable;
     bool slowed;           /* as read, below what both its ends can do; an idle link may be */
     ResultVerdict verdict; /* the gravest of the results and findings that bear on it */
-    const Result *worst;   /* the result to quote for it, or NULL */
+    const Result *worst;   /* the result to quote for it, or nullptr */
 } Wire;
 
 typedef enum PieceKind {
@@ -29,7 +29,7 @@ typedef struct Piece {
     int item;           /* its index among the devices, the absent GPUs or the NICs; UNKNOWN for a switch */
     char name[32];      /* "Socket 0", "CPU 1", "Switch", "GPU 2-9" */
     const char *bdf;    /* "" for a socket or a CPU */
-    const PciPath *pci; /* a path through it, or NULL */
+    const PciPath *pci; /* a path through it, or nullptr */
     int upper;          /* the hop of that path at the upper end of `uplink` */
     Wire uplink;
     Wire memory; /* copies within it */
@@ -58,8 +58,9 @@ typedef struct Wiring {
 Wiring wiring_make(const Report *report);
 void wiring_free(Wiring *wiring);
 
-/* NULL unless the devices are of one kind and in different pieces. */
+/* nullptr unless the devices are of one kind and in different pieces. */
 Pairing *wiring_pairing(const Wiring *wiring, int device, int other);
 
-/* Whether `result` says more of a link than `other`, which may be NULL: graver, plainer, larger, slower. */
+/* Whether `result` says more of a link than `other`, which may be nullptr: graver, plainer, larger, slower.
+ */
 bool result_is_more_telling(const Result *result, const Result *other);

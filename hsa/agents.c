@@ -61,7 +61,7 @@ static hsa_status_t sort_pool(hsa_amd_memory_pool_t pool, void *data)
     search->api->amd_memory_pool_get_info(pool, HSA_AMD_MEMORY_POOL_INFO_SIZE, &bytes);
 
     Pools *pools = &search->pools;
-    hsa_amd_memory_pool_t *slot = NULL;
+    hsa_amd_memory_pool_t *slot = nullptr;
     if (flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT)
         slot = &pools->kernarg;
     else if (flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED)

@@ -92,12 +92,12 @@ Backend *hsa_open(const BackendOptions *options, Report *report, Error *error)
     report->environment.backend = BACKEND_HSA;
     if (!start_runtime(rocr, report, error)) {
         free(rocr);
-        return NULL;
+        return nullptr;
     }
     if (!agents_discover(rocr, error) || !events_watch(rocr, error) || !signals_start(rocr, error) ||
         !lanes_start(rocr, error)) {
         close_backend(&rocr->backend);
-        return NULL;
+        return nullptr;
     }
     links_discover(rocr);
     return &rocr->backend;

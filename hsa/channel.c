@@ -16,7 +16,7 @@
 
 static bool add_queue(Rocr *rocr, Agent *agent, Error *error)
 {
-    hsa_queue_t *queue = NULL;
+    hsa_queue_t *queue = nullptr;
     hsa_status_t status = rocr->api.queue_create(agent->handle, QUEUE_PACKETS, HSA_QUEUE_TYPE_SINGLE,
                                                  events_queue_failed, rocr, 0, 0, &queue);
     if (status == HSA_STATUS_SUCCESS)
@@ -41,7 +41,7 @@ static int count_claims(const Agent *agent, const hsa_queue_t *queue)
 static hsa_queue_t *find_queue(Rocr *rocr, Agent *agent, bool takes_turns, Error *error)
 {
     if (!agent->queue_count && !add_queue(rocr, agent, error))
-        return NULL;
+        return nullptr;
     hsa_queue_t *quietest = agent->queues[0];
     if (takes_turns)
         return quietest;
@@ -71,12 +71,12 @@ Channel *channel_borrow(Rocr *rocr, int gpu, bool takes_turns, Error *error)
     while (index < agent->channel_count && agent->channels[index]->borrowed)
         index++;
     if (index == agent->channel_count && !add_channel(rocr, gpu, error))
-        return NULL;
+        return nullptr;
     Channel *channel = agent->channels[index];
     channel->queue = find_queue(rocr, agent, takes_turns, error);
     channel->takes_turns = takes_turns;
-    channel->borrowed = channel->queue != NULL;
-    return channel->borrowed ? channel : NULL;
+    channel->borrowed = channel->queue != nullptr;
+    return channel->borrowed ? channel : nullptr;
 }
 
 void channel_destroy_all(Rocr *rocr, int gpu)

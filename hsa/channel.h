@@ -15,7 +15,7 @@ typedef struct Channel {
 } Channel;
 
 /*
- * NULL on failure. The borrower clears `borrowed` when all its packets have ended. One that `takes_turns`
+ * nullptr on failure. The borrower clears `borrowed` when all its packets have ended. One that `takes_turns`
  * gets the GPU's first queue; each of the others gets its own, until they run out.
  */
 Channel *channel_borrow(Rocr *rocr, int gpu, bool takes_turns, Error *error);

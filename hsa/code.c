@@ -15,12 +15,12 @@ static const Embedded *find_object(const char *gfx)
     for (const Embedded *object = amd_code_objects; object->name; object++)
         if (strcmp(object->name, gfx) == 0)
             return object;
-    return NULL;
+    return nullptr;
 }
 
 bool code_is_built_for(const char *gfx)
 {
-    return find_object(gfx) != NULL;
+    return find_object(gfx) != nullptr;
 }
 
 static hsa_status_t find_kernel(const Runtime *api, const Agent *agent, KernelId id)
@@ -56,13 +56,14 @@ static hsa_status_t load_object(const Runtime *api, const Agent *agent, const Em
     hsa_status_t status =
         api->code_object_reader_create_from_memory(object->data, object->bytes, &code->reader);
     if (status == HSA_STATUS_SUCCESS)
-        status = api->executable_create_alt(agent->full_profile ? HSA_PROFILE_FULL : HSA_PROFILE_BASE,
-                                            HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, NULL, &code->executable);
-    if (status == HSA_STATUS_SUCCESS)
         status =
-            api->executable_load_agent_code_object(code->executable, agent->handle, code->reader, NULL, NULL);
+            api->executable_create_alt(agent->full_profile ? HSA_PROFILE_FULL : HSA_PROFILE_BASE,
+                                       HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, nullptr, &code->executable);
     if (status == HSA_STATUS_SUCCESS)
-        status = api->executable_freeze(code->executable, NULL);
+        status = api->executable_load_agent_code_object(code->executable, agent->handle, code->reader,
+                                                        nullptr, nullptr);
+    if (status == HSA_STATUS_SUCCESS)
+        status = api->executable_freeze(code->executable, nullptr);
     for (int id = 0; id < KERNEL_COUNT && status == HSA_STATUS_SUCCESS; id++)
         status = find_kernel(api, agent, (KernelId)id);
     return status;
@@ -100,5 +101,5 @@ void code_unload(Rocr *rocr, int gpu)
     if (code && code->reader.handle)
         rocr->api.code_object_reader_destroy(code->reader);
     free(code);
-    rocr->agents[gpu].code = NULL;
+    rocr->agents[gpu].code = nullptr;
 }

@@ -25,7 +25,7 @@ static const char *fill_obstacle(const Work *work)
         return "the runtime fills with values of 1, 2 or 4 bytes";
     if ((args->width * args->rows | args->dst) % 4)
         return "the runtime fills only whole 4-byte words";
-    return NULL;
+    return nullptr;
 }
 
 static const char *pageable_obstacle(const Rocr *rocr, const Work *work)
@@ -35,7 +35,7 @@ static const char *pageable_obstacle(const Rocr *rocr, const Work *work)
     bool own_end = work->src_device == work->executor || work->dst_device == work->executor;
     if (!own_end || machine_is_gpu(rocr->machine, far_end(work)))
         return "the runtime copies pageable memory only to and from a GPU's own";
-    return NULL;
+    return nullptr;
 }
 
 static bool has_copy_engines(const char *gfx)
@@ -61,7 +61,7 @@ static const char *rect_obstacle(const Rocr *rocr, const Work *work)
     uint64_t pitch_max = element_bytes << (identity_generation(gfx) >= 12 ? 16 : 19);
     if (MAX(args->dst_pitch, args->src_pitch) > pitch_max || args->rows > UINT32_MAX)
         return "the pitch or the number of rows is more than the copy engine takes";
-    return NULL;
+    return nullptr;
 }
 
 bool copy_blocks(const Work *work)
@@ -71,7 +71,7 @@ bool copy_blocks(const Work *work)
 
 Support copy_support(const Rocr *rocr, const Work *work, Error *why_not)
 {
-    const char *obstacle = NULL;
+    const char *obstacle = nullptr;
     if (work->kind == WORK_FILL)
         obstacle = fill_obstacle(work);
     else if (work->pageable)
@@ -143,8 +143,8 @@ static hsa_status_t start_rect(const Rocr *rocr, const Work *work, const hsa_sig
 bool copy_start(const Rocr *rocr, const Work *work, const hsa_signal_t *after, uint32_t after_count,
                 hsa_signal_t done, Error *error)
 {
-    /* The runtime refuses an empty list that is not NULL. */
-    const hsa_signal_t *list = after_count ? after : NULL;
+    /* The runtime refuses an empty list that is not nullptr. */
+    const hsa_signal_t *list = after_count ? after : nullptr;
     hsa_status_t status = work->args.rows == 1 ? start_linear(rocr, work, list, after_count, done)
                                                : start_rect(rocr, work, list, after_count, done);
     return runtime_check(&rocr->api, status, "start a copy", error);

@@ -44,7 +44,7 @@ int identity_generation(const char *gfx)
     if (strncmp(gfx, "gfx", 3) != 0 || length < 6)
         return 0;
     TEXT_FORMAT(digits, "%.*s", (int)length - 5, gfx + 3);
-    return (int)strtol(digits, NULL, 10);
+    return (int)strtol(digits, nullptr, 10);
 }
 
 /* The driver reports a clock, and not how many bits a pin carries in each of its cycles. 0 if unknown. */

@@ -39,7 +39,7 @@ typedef struct Span {
 
 bool lanes_start(Rocr *rocr, Error *error)
 {
-    return runtime_check(&rocr->api, rocr->api.signal_create(0, 0, NULL, &rocr->gate), "create a signal",
+    return runtime_check(&rocr->api, rocr->api.signal_create(0, 0, nullptr, &rocr->gate), "create a signal",
                          error);
 }
 
@@ -81,7 +81,7 @@ static bool take_channel(Rocr *rocr, Lane *lane, const Work *work, Error *error)
 {
     if (!lane->channel)
         lane->channel = channel_borrow(rocr, lane->executor, work->takes_turns, error);
-    return lane->channel != NULL;
+    return lane->channel != nullptr;
 }
 
 static bool submit_kernel(Rocr *rocr, Lane *lane, const Work *work, Error *error)
@@ -221,7 +221,7 @@ Outcome lanes_wait(Backend *backend, int index, int64_t deadline_ns, double *sta
         pools_flush_host_path(rocr, lane->executor);
     if (lane->channel)
         lane->channel->borrowed = false;
-    lane->channel = NULL;
+    lane->channel = nullptr;
     lane->count = 0;
     lane->gated = false;
     return OUTCOME_DONE;

@@ -31,7 +31,7 @@ static bool needs_grant(const Rocr *rocr, int user, int owner)
     return machine_is_gpu(rocr->machine, user) && !rocr->agents[user].full_profile;
 }
 
-/* The register is NULL where the driver does not map it, as for a virtual function. */
+/* The register is nullptr where the driver does not map it, as for a virtual function. */
 static void find_flush_register(Rocr *rocr, int user, int owner)
 {
     hsa_amd_hdp_flush_t registers = {0};
@@ -68,7 +68,8 @@ static bool grant(Rocr *rocr, const Buffer *buffer, hsa_amd_memory_pool_t pool, 
     }
     if (granted && count)
         granted = runtime_check(
-            &rocr->api, rocr->api.amd_agents_allow_access(count, agents, NULL, rocr_pointer(buffer->address)),
+            &rocr->api,
+            rocr->api.amd_agents_allow_access(count, agents, nullptr, rocr_pointer(buffer->address)),
             "share a buffer with the devices that use it", error);
     free(agents);
     return granted;
@@ -92,7 +93,7 @@ static bool allocate_from(Rocr *rocr, hsa_amd_memory_pool_t pool, Buffer *buffer
     if (!buffer->bytes)
         return error_set(error, "a buffer cannot be empty");
 
-    void *memory = NULL;
+    void *memory = nullptr;
     hsa_status_t status = rocr->api.amd_memory_pool_allocate(pool, buffer->bytes, 0, &memory);
     *exhausted = status == HSA_STATUS_ERROR_OUT_OF_RESOURCES || status == HSA_STATUS_ERROR_INVALID_ALLOCATION;
     if (*exhausted)
@@ -101,7 +102,7 @@ static bool allocate_from(Rocr *rocr, hsa_amd_memory_pool_t pool, Buffer *buffer
         return false;
 
     buffer->address = (uintptr_t)memory;
-    buffer->host = cpu_may_touch(rocr, buffer) ? memory : NULL;
+    buffer->host = cpu_may_touch(rocr, buffer) ? memory : nullptr;
     if (grant(rocr, buffer, pool, error))
         return true;
     pools_release(&rocr->backend, buffer);
@@ -119,7 +120,7 @@ void pools_release(Backend *backend, Buffer *buffer)
     if (buffer->address)
         rocr_of(backend)->api.amd_memory_pool_free(rocr_pointer(buffer->address));
     buffer->address = 0;
-    buffer->host = NULL;
+    buffer->host = nullptr;
 }
 
 void *pools_allocate_arguments(Rocr *rocr, int gpu, size_t bytes, Error *error)

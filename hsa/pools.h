@@ -12,5 +12,5 @@ void pools_release(Backend *backend, Buffer *buffer);
  */
 void pools_flush_host_path(const Rocr *rocr, int gpu);
 
-/* Host memory near a GPU from which it may read kernel arguments. NULL on failure. */
+/* Host memory near a GPU from which it may read kernel arguments. nullptr on failure. */
 void *pools_allocate_arguments(Rocr *rocr, int gpu, size_t bytes, Error *error);

@@ -15,7 +15,7 @@ typedef struct Search {
     char refusal[256]; /* why the first file that was there could not be used */
 } Search;
 
-/* The name of a function that the library lacks, or NULL. */
+/* The name of a function that the library lacks, or nullptr. */
 static const char *bind_functions(Runtime *runtime, void *library)
 {
 #define RUNTIME_ROW(name) {"hsa_" #name, offsetof(Runtime, name)},
@@ -29,13 +29,13 @@ static const char *bind_functions(Runtime *runtime, void *library)
             return functions[i].name;
         memcpy((char *)runtime + functions[i].offset, (const void *)&address, sizeof address);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool try_file(Search *search, const char *file)
 {
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    const char *missing = library ? bind_functions(search->runtime, library) : NULL;
+    const char *missing = library ? bind_functions(search->runtime, library) : nullptr;
     if (library && !missing)
         return true;
     if (!search->refusal[0] && library)
@@ -82,7 +82,7 @@ static void name_library(const Runtime *runtime, Environment *environment)
     Dl_info info;
     if (!dladdr((void *)runtime->init, &info))
         return;
-    char *resolved = realpath(info.dli_fname, NULL);
+    char *resolved = realpath(info.dli_fname, nullptr);
     const char *file = resolved ? resolved : info.dli_fname;
     const char *stem = strstr(file, "/" LIBRARY_STEM);
     TEXT_SET(environment->runtime_file, file);
@@ -117,7 +117,7 @@ bool runtime_check(const Runtime *runtime, hsa_status_t status, const char *acti
 {
     if (status == HSA_STATUS_SUCCESS)
         return true;
-    const char *words = NULL;
+    const char *words = nullptr;
     if (runtime->status_string(status, &words) != HSA_STATUS_SUCCESS || !words)
         return error_set(error, "cannot %s: HSA status %#x", action, (unsigned)status);
     return error_set(error, "cannot %s: %s", action, words);

@@ -21,14 +21,14 @@ bool signals_start(Rocr *rocr, Error *error)
     if (!ticks_per_s)
         return error_set(error, "the ROCm runtime does not know the rate of its clock");
     rocr->ns_per_tick = (double)NS_PER_S / (double)ticks_per_s;
-    rocr->never_spin = getenv("ROCR_BW_RUN_BLOCKING") != NULL;
+    rocr->never_spin = getenv("ROCR_BW_RUN_BLOCKING") != nullptr;
     return runtime_check(&rocr->api, rocr->api.amd_profiling_async_copy_enable(true), "time copies", error);
 }
 
 bool signals_arm(const Rocr *rocr, hsa_signal_t *signal, Error *error)
 {
     if (!signal->handle)
-        return runtime_check(&rocr->api, rocr->api.signal_create(1, 0, NULL, signal), "create a signal",
+        return runtime_check(&rocr->api, rocr->api.signal_create(1, 0, nullptr, signal), "create a signal",
                              error);
     rocr->api.signal_store_screlease(*signal, 1);
     return true;

@@ -35,7 +35,7 @@ static const Result *column_result(const Block *block, int column)
     for (int row = 1; row < block_row_count(block); row++)
         if (block_cell(block, row, column)->result)
             return block_cell(block, row, column)->result;
-    return NULL;
+    return nullptr;
 }
 
 /* Other results over the same link share a chart. Other figures of the same result have other units. */

@@ -282,7 +282,7 @@ static void put_caption(const Diagram *diagram)
             html_text(out, "%s", machine->devices[i].name);
             fputs("</span>", out);
         }
-    const Pairing *direct = NULL;
+    const Pairing *direct = nullptr;
     for (int i = 0; i < wiring->pairing_count; i++)
         direct = wiring->pairings[i].direct && joins_gpus(diagram, &wiring->pairings[i])
                      ? &wiring->pairings[i]

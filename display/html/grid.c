@@ -78,7 +78,7 @@ static void put_label(const Grid *grid, int row, int column)
         gravest = MAX(gravest, html_verdict_of(block_cell(block, row ? row : i, row ? i : column)->result));
     const char *class = gravest > VERDICT_PASS                                  ? html_verdict_class(gravest)
                         : block->kind != BLOCK_MATRIX && !grid->numeric[column] ? "word"
-                                                                                : NULL;
+                                                                                : nullptr;
     fprintf(grid->out, class ? "<th class=%s>" : "<th>%s", class ? class : "");
     html_text(grid->out, "%s", block_cell(block, row, column)->text);
 }

@@ -18,7 +18,7 @@ const char *html_verdict_class(ResultVerdict verdict);
 /* What stands before a figure, so that colour is not the only signal; "" for a pass. */
 const char *html_verdict_mark(ResultVerdict verdict);
 
-/* A result's verdict, but a failure wherever a table shows FAIL. `result` may be NULL. */
+/* A result's verdict, but a failure wherever a table shows FAIL. `result` may be nullptr. */
 ResultVerdict html_verdict_of(const Result *result);
 
 /* "12.5 of 48.0 GB/s", "48.1 GB/s", "corrupt". */

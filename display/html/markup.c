@@ -17,7 +17,7 @@ void html_text(FILE *out, const char *format, ...)
                              : *at == '>' ? "&gt;"
                              : *at == '&' ? "&amp;"
                              : *at == '"' ? "&quot;"
-                                          : NULL;
+                                          : nullptr;
         if (entity)
             fputs(entity, out);
         else

@@ -81,7 +81,7 @@ static void put_blocks(FILE *out, const Page *page)
     for (int i = 0; i < page->document.block_count; i++) {
         const Block *block = page->document.blocks[i];
         Sort sort = sort_of(block);
-        char *text = NULL;
+        char *text = nullptr;
         size_t size = 0;
         FILE *memory = open_memstream(&text, &size);
         if (!memory)

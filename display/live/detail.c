@@ -38,7 +38,7 @@ static Phrase pair_name(const Scene *scene, int src, int dst, const char *arrow)
 static int draw_title(const Scene *scene, Pen pen, int width)
 {
     Selection chosen = scene->live->selection;
-    const Piece *piece = chosen.piece == UNKNOWN ? NULL : &scene->wiring.pieces[chosen.piece];
+    const Piece *piece = chosen.piece == UNKNOWN ? nullptr : &scene->wiring.pieces[chosen.piece];
     int x = pen_text(pen, 0, 0, width, INK_STRONG, "%s  ",
                      piece ? piece->name : pair_name(scene, chosen.src, chosen.dst, "↔").text);
     if (piece)
@@ -74,7 +74,7 @@ static bool is_more_relevant(const Scene *scene, const Result *result, const Res
 
 static const Result *chief_result(const Scene *scene)
 {
-    const Result *chief = NULL;
+    const Result *chief = nullptr;
     for (int i = 0; i < scene->report->result_count; i++) {
         const Result *result = &scene->report->results[i];
         if (is_shown(scene, result) && is_more_relevant(scene, result, chief))
@@ -170,12 +170,12 @@ static void add_findings(Column *column, bool selected)
     const Report *report = column->scene->report;
     const char *heading = selected ? "Findings" : "The rest of the machine";
     for (int i = 0; i < report->finding_count + (selected ? 0 : report->note_count); i++) {
-        const Finding *finding = i < report->finding_count ? &report->findings[i] : NULL;
+        const Finding *finding = i < report->finding_count ? &report->findings[i] : nullptr;
         if (finding && is_about_selection(column->scene, finding) != selected)
             continue;
         if (heading)
             detail_heading(column, heading);
-        heading = NULL;
+        heading = nullptr;
         if (finding)
             add_finding(column, finding, selected || finding->device_count == 0);
         else

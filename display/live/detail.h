@@ -16,5 +16,5 @@ __attribute__((format(printf, 3, 4))) void detail_text(Column *column, Ink ink, 
 /* The device or the link hop by hop, with error counters. */
 void detail_add_facts(Column *column);
 
-/* The curve of rate against size, and the trace over time, of the work that `result` (or NULL) is of. */
+/* The curve of rate against size, and the trace over time, of the work that `result` (or nullptr) is of. */
 void detail_add_charts(Column *column, const Result *result, int rows);

@@ -137,7 +137,7 @@ static void draw_model(const Drawing *drawing, const Place *place, Ink ink, cons
         if (strncmp(name, makers[i], strlen(makers[i])) == 0)
             name += strlen(makers[i]);
     int width = place->box.width - 2;
-    const char *remark = pen_measure(drawing->pen, name) > width ? strstr(name, " (") : NULL;
+    const char *remark = pen_measure(drawing->pen, name) > width ? strstr(name, " (") : nullptr;
     Phrase model;
     TEXT_FORMAT(model.text, "%.*s", (int)(remark ? (size_t)(remark - name) : strlen(name)), name);
     pen_centred(drawing->pen, place->middle, place->box.y + 2, width, ink, model.text);

@@ -99,16 +99,16 @@ const Pairing *floor_pairing(const Scene *scene, const Floor *floor, int piece, 
 {
     const Piece *pieces = scene->wiring.pieces;
     if (pieces[piece].kind != PIECE_GPU || pieces[other].kind != PIECE_GPU)
-        return NULL;
+        return nullptr;
     const Pairing *pairing = wiring_pairing(&scene->wiring, pieces[piece].item, pieces[other].item);
     if (!pairing)
-        return NULL;
+        return nullptr;
     /* Every PCIe peer of a GPU in a bad slot is slow, and drawing them all would hide the culprit. */
     bool explained = pairing->wire.type == LINK_PCIE &&
                      MAX(pieces[piece].uplink.verdict, pieces[other].uplink.verdict) >= pairing->wire.verdict;
     bool drawn = pairing->direct || (pairing->wire.verdict >= VERDICT_WARN && !explained) ||
                  (!floor->has_fabric && pairing->wire.type != LINK_NONE);
-    return drawn ? pairing : NULL;
+    return drawn ? pairing : nullptr;
 }
 
 /* A lane lies below every earlier one that reaches as far as its GPU, so hives side by side share rows. */

@@ -38,5 +38,5 @@ int floor_next_socket(const Scene *scene, int piece);
 /* Leaves in the Live what can be selected. */
 void spots_gather(const Scene *scene, const Floor *floor);
 
-/* The spot that best stands for the selection, or NULL. */
+/* The spot that best stands for the selection, or nullptr. */
 const Spot *spots_selected(const Scene *scene);

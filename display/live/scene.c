@@ -23,7 +23,7 @@ Selection selection_of_finding(const Machine *machine, const Finding *finding)
 
 const Finding *worst_finding(const Report *report)
 {
-    const Finding *worst = NULL;
+    const Finding *worst = nullptr;
     for (int i = 0; i < report->finding_count; i++) {
         const Finding *finding = &report->findings[i];
         if (finding->severity > (worst ? worst->severity : SEVERITY_INFO) ||

@@ -24,7 +24,7 @@ Selection selection_of(int src, int dst);
 /* The link or the device that a finding with devices is about. */
 Selection selection_of_finding(const Machine *machine, const Finding *finding);
 
-/* The gravest of those that are warnings or worse, one with devices if possible; NULL if there is none. */
+/* The gravest of those that are warnings or worse, one with devices if possible; nullptr if there is none. */
 const Finding *worst_finding(const Report *report);
 
 /* Whether a transfer between these two, in either direction, is of the selected link or within the device. */

@@ -64,7 +64,7 @@ static void choose_colours(void)
 static bool can_be_drawn_on(void)
 {
     int status;
-    if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
+    if (setupterm(nullptr, STDOUT_FILENO, &status) != OK)
         return false;
     bool addressable = tigetstr("cup");
     del_curterm(cur_term);
@@ -75,7 +75,7 @@ bool screen_open(const ViewOptions *view, Error *error)
 {
     /* Only the character set: a locale's decimal commas would break the reports. */
     ascii = !view->unicode || !setlocale(LC_CTYPE, "");
-    terminal = can_be_drawn_on() ? newterm(NULL, stdout, stdin) : NULL;
+    terminal = can_be_drawn_on() ? newterm(nullptr, stdout, stdin) : nullptr;
     if (!terminal) {
         const char *type = getenv("TERM");
         screen_close();
@@ -98,7 +98,7 @@ void screen_close(void)
         endwin();
         delscreen(terminal);
     }
-    terminal = NULL;
+    terminal = nullptr;
     setlocale(LC_CTYPE, "C");
 }
 
@@ -117,7 +117,7 @@ void screen_show(const Grid *grid)
                 continue;
             setcchar(&character, (wchar_t[]){glyph->character, 0},
                      coloured ? paints[glyph->ink].coloured : paints[glyph->ink].plain,
-                     (short)(coloured && glyph->ink != INK_PLAIN ? glyph->ink + 1 : 0), NULL);
+                     (short)(coloured && glyph->ink != INK_PLAIN ? glyph->ink + 1 : 0), nullptr);
             mvadd_wch(y, x, &character);
         }
     refresh();

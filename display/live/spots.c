@@ -32,7 +32,7 @@ void spots_gather(const Scene *scene, const Floor *floor)
     Live *live = scene->live;
     const Piece *pieces = scene->wiring.pieces;
     free(live->spots);
-    live->spots = NULL;
+    live->spots = nullptr;
     live->spot_count = 0;
     for (int i = 0; i < scene->wiring.piece_count; i++) {
         const Piece *piece = &pieces[i];
@@ -69,7 +69,7 @@ static int likeness(const Scene *scene, Selection spot)
 const Spot *spots_selected(const Scene *scene)
 {
     const Live *live = scene->live;
-    const Spot *best = NULL;
+    const Spot *best = nullptr;
     int best_likeness = 0;
     for (int i = 0; i < live->spot_count; i++) {
         int its = likeness(scene, live->spots[i].selection);

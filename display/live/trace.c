@@ -11,7 +11,7 @@ static Trace *trace_of_pair(const Traces *traces, int kind, const Transfer *tran
             trace->transfer.dst == transfer->dst)
             return trace;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_of(const Trace *trace, const Transfer *transfer)
@@ -34,7 +34,7 @@ void traces_add(Traces *traces, int kind, const Transfer *transfer, double figur
 const Trace *traces_find(const Traces *traces, int kind, const Transfer *transfer)
 {
     const Trace *trace = trace_of_pair(traces, kind, transfer);
-    return trace && is_of(trace, transfer) ? trace : NULL;
+    return trace && is_of(trace, transfer) ? trace : nullptr;
 }
 
 void traces_free(Traces *traces)

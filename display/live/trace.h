@@ -20,6 +20,6 @@ typedef struct Traces {
 /* A figure by another engine or at another size starts the trace afresh. */
 void traces_add(Traces *traces, int kind, const Transfer *transfer, double figure);
 
-/* NULL unless that very work has a trace. */
+/* nullptr unless that very work has a trace. */
 const Trace *traces_find(const Traces *traces, int kind, const Transfer *transfer);
 void traces_free(Traces *traces);

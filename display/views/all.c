@@ -40,7 +40,7 @@ static void add_test(Block *table, const Machine *machine, const Transfer *trans
 static void add_row(Block *table, const Machine *machine, const Pivot *pivot, int row)
 {
     double *figures = allocate((size_t)pivot->column_count, sizeof(double));
-    const Result *shown = NULL; /* a failure if there is one, and else one with figures if there is one */
+    const Result *shown = nullptr; /* a failure if there is one, and else one with figures if there is one */
     int planned = 0;
     int count = 0;
     for (int column = 0; column < pivot->column_count; column++) {
@@ -68,7 +68,7 @@ static void show_figures(Page *page, const Pivot *pivot)
 {
     Block *table = document_table(
         &page->document, pivot->title,
-        (Names){"Test", "Engine", "By", "Size", "Median", "Lowest", "Highest", "Measured", NULL});
+        (Names){"Test", "Engine", "By", "Size", "Median", "Lowest", "Highest", "Measured", nullptr});
     for (int row = 0; row < pivot->row_count; row++)
         add_row(table, &page->report->machine, pivot, row);
 }

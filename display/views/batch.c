@@ -54,7 +54,7 @@ static void total_add(Total *total, const Result *result)
 /* It is no one result's figure, so it takes no result's verdict. */
 static void add_sum(Block *table, const Result *sample, double figure, int decimals)
 {
-    part_figure(table, sample, figure, decimals)->result = NULL;
+    part_figure(table, sample, figure, decimals)->result = nullptr;
 }
 
 static void add_total(Block *table, const Total *total, bool is_whole_round)
@@ -81,7 +81,7 @@ static bool is_one_round(const Pivot *pivot)
 
 static void show_test(Page *page, const Pivot *pivot)
 {
-    Block *table = pivot_table(page, pivot, "", (Names){"Sum", "Together", "Overlap %", NULL});
+    Block *table = pivot_table(page, pivot, "", (Names){"Sum", "Together", "Overlap %", nullptr});
     table->one_scale = true;
     bool rows_ran_together = pivot->row_count > 1 && is_one_round(pivot);
     Total whole = {0};

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct Outcome {
-    const Finding *gravest; /* NULL if there is nothing worse than information */
+    const Finding *gravest; /* nullptr if there is nothing worse than information */
     const Finding *busy;
     const Result *unanswered;
     int problems;
@@ -113,7 +113,7 @@ static void summarise(Page *page)
 static void name_devices(Page *page)
 {
     const Machine *machine = &page->report->machine;
-    Block *lines = machine->device_count ? document_add(&page->document, BLOCK_LINES, NULL) : NULL;
+    Block *lines = machine->device_count ? document_add(&page->document, BLOCK_LINES, nullptr) : nullptr;
     for (int first = 0, end = 0; first < machine->device_count; first = end) {
         const Device *leader = &machine->devices[first];
         while (end < machine->device_count && machine->devices[end].kind == leader->kind &&

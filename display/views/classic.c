@@ -11,8 +11,8 @@
 Block *classic_lines(Page *page)
 {
     if (page->options->format != FORMAT_TEXT)
-        return NULL;
-    Block *lines = document_add(&page->document, BLOCK_LINES, NULL);
+        return nullptr;
+    Block *lines = document_add(&page->document, BLOCK_LINES, nullptr);
     lines->classic_width = 1;
     classic_blank(lines);
     return lines;

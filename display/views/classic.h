@@ -9,7 +9,7 @@
 #define CLASSIC_RATE_WIDTH 12
 #define CLASSIC_TABLE_WIDTH 15
 
-/* Lines for text to print exactly, beginning with a blank one. NULL in any other format. */
+/* Lines for text to print exactly, beginning with a blank one. nullptr in any other format. */
 Block *classic_lines(Page *page);
 void classic_blank(Block *lines);
 

@@ -60,7 +60,7 @@ static void add_sources(Page *page)
     bool fleet = is_fleet(report);
     Block *table =
         document_table(&page->document, fleet ? "Hosts" : "Files",
-                       (Names){"Host", "File", "Time", "GPUs", "Compared", "Lowest %", "Verdict", NULL});
+                       (Names){"Host", "File", "Time", "GPUs", "Compared", "Lowest %", "Verdict", nullptr});
     int shown = 0;
     for (int rank = 0; rank <= rank_of(&(Source){.verdict = VERDICT_PASS}); rank++)
         for (int i = 0; i < report->source_count; i++)
@@ -78,9 +78,9 @@ void compare_changes(Page *page)
     if (report->change_count == 0)
         return;
     Block *table = fleet ? document_table(&page->document, "What else differs",
-                                          (Names){"Host", "What", "Most hosts", "This host", NULL})
+                                          (Names){"Host", "What", "Most hosts", "This host", nullptr})
                          : document_table(&page->document, "What else changed",
-                                          (Names){"Where", "What", "Before", "After", NULL});
+                                          (Names){"Where", "What", "Before", "After", nullptr});
     int shown = shows_all(page) ? report->change_count : MIN(report->change_count, ROWS_MAX);
     for (const Change *change = report->changes; change < report->changes + shown; change++) {
         block_add_words(table, change->subject[0] ? change->subject : "machine");
@@ -133,11 +133,10 @@ void compare_figures(Page *page)
     }
     qsort((void *)moved, (size_t)count, sizeof(Result *), most_moved_first);
     int shown = shows_all(page) ? count : MIN(count, ROWS_MAX);
-    Block *table =
-        count == 0
-            ? NULL
-            : document_table(&page->document, "Peaks that moved",
-                             (Names){"Path", "Work", "Size", "Before GB/s", "After GB/s", "Change %", NULL});
+    Block *table = count == 0 ? nullptr
+                              : document_table(&page->document, "Peaks that moved",
+                                               (Names){"Path", "Work", "Size", "Before GB/s", "After GB/s",
+                                                       "Change %", nullptr});
     for (int i = 0; i < shown; i++)
         add_figure(table, &report->machine, moved[i]);
     tell_of_rest(page, count - shown, "moved");

@@ -15,7 +15,7 @@ static void add_software(Page *page)
     const Report *report = page->report;
     const Environment *environment = &report->environment;
     const Machine *machine = &report->machine;
-    Block *table = document_table(&page->document, "Software", (Names){"Part", "Version or value", NULL});
+    Block *table = document_table(&page->document, "Software", (Names){"Part", "Version or value", nullptr});
     add_fact(table, "rocm-bw", environment->version);
     add_fact(table, "Time", report->time);
     add_fact(table, "Kernel", environment->kernel);
@@ -40,7 +40,7 @@ static void add_devices(Page *page)
     const Machine *machine = &page->report->machine;
     Block *table = document_table(&page->document, "Devices",
                                   (Names){"Device", "Name", "Processor", "NUMA node", "Memory", "BAR",
-                                          "BAR address", "IOMMU", "Mode", NULL});
+                                          "BAR address", "IOMMU", "Mode", nullptr});
     for (const Device *device = machine->devices; device < machine->devices + machine->device_count;
          device++) {
         if (!is_listed(machine, device))

@@ -93,7 +93,7 @@ static void add_rate(Block *table, const Result *result)
 
 static const Finding *gravest_finding(const Report *report, int gpu)
 {
-    const Finding *gravest = NULL;
+    const Finding *gravest = nullptr;
     for (const Finding *finding = report->findings; finding < report->findings + report->finding_count;
          finding++)
         for (int i = 0;
@@ -126,7 +126,7 @@ static void add_verdict(Block *table, const Report *report, const Device *gpu, c
 static Block *add_table(Page *page, const Line *lines)
 {
     const Machine *machine = &page->report->machine;
-    Block *table = NULL;
+    Block *table = nullptr;
     for (const Device *gpu = machine->devices; gpu < machine->devices + machine->device_count; gpu++) {
         const Line *line = &lines[gpu->index];
         if (!line->tested && !line->listed)
@@ -134,7 +134,7 @@ static Block *add_table(Page *page, const Line *lines)
         if (!table)
             table = document_table(
                 &page->document, "Each GPU, and its link to the host (GB/s)",
-                (Names){"GPU", "Address", "Link", "To GPU", "From GPU", "Expected", "Verdict", NULL});
+                (Names){"GPU", "Address", "Link", "To GPU", "From GPU", "Expected", "Verdict", nullptr});
         const Result *worse = health_worse(line->inward, line->outward);
         block_add_number(table, gpu->index, 0);
         block_add(table, STYLE_PLAIN, "%s", gpu->bdf);

@@ -112,14 +112,14 @@ static void add_verdict(Block *table, const Class *class)
 
 void health_links(Page *page)
 {
-    Class *classes = NULL;
+    Class *classes = nullptr;
     int count = find_classes(page->report, &classes);
     if (count == 0)
         return;
     qsort(classes, (size_t)count, sizeof(Class), in_order);
-    Block *table =
-        document_table(&page->document, "Each class of path (GB/s)",
-                       (Names){"Path", "Work", "Pairs", "Slowest", "Fastest", "Expected", "Verdict", NULL});
+    Block *table = document_table(
+        &page->document, "Each class of path (GB/s)",
+        (Names){"Path", "Work", "Pairs", "Slowest", "Fastest", "Expected", "Verdict", nullptr});
     bool unjudged = false;
     for (const Class *class = classes; class < classes + count; class++) {
         block_add(table, STYLE_PLAIN, "%s", class->path.text);

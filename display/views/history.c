@@ -102,10 +102,10 @@ static void fill(Page *page)
     const Report *report = page->report;
     add_span(page);
     if (report->result_count > 0 || page->options->format == FORMAT_CSV) {
-        Block *table = document_table(&page->document, "Trends",
-                                      (Names){"From", "To", "Copy", "Latest", "Baseline", "Change %", "Least",
-                                              "Most", "Probes", "Faults",
-                                              page->options->format == FORMAT_CSV ? "Time" : "Trend", NULL});
+        Block *table = document_table(
+            &page->document, "Trends",
+            (Names){"From", "To", "Copy", "Latest", "Baseline", "Change %", "Least", "Most", "Probes",
+                    "Faults", page->options->format == FORMAT_CSV ? "Time" : "Trend", nullptr});
         for (int i = 0; i < report->result_count; i++)
             add_row(table, page, &report->results[i]);
     }

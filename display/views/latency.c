@@ -20,7 +20,7 @@ static void place_chase(const Machine *machine, const Result *result, Place *pla
 
 static void show_chases(Page *page, const Pivot *pivot)
 {
-    Block *matrix = pivot_table(page, pivot, "", NULL);
+    Block *matrix = pivot_table(page, pivot, "", nullptr);
     matrix->one_scale = true;
     for (int row = 0; row < pivot->row_count; row++) {
         block_add(matrix, STYLE_STRONG, "%s", pivot->rows[row].name.text);
@@ -47,14 +47,15 @@ static void fill_latency(Page *page)
 {
     const Report *report = page->report;
     pivot_each(page, place_chase, show_chases);
-    Block *table = NULL;
+    Block *table = nullptr;
     for (int i = 0; i < report->result_count; i++) {
         if (report->results[i].transfer.op == OP_CHASE)
             continue;
         if (!table)
-            table = document_table(
-                &page->document, "Round trip of a small copy, from submitting it to seeing it done",
-                (Names){"From", "To", "Engine", "Size", "Median us", "99th percentile us", "Samples", NULL});
+            table = document_table(&page->document,
+                                   "Round trip of a small copy, from submitting it to seeing it done",
+                                   (Names){"From", "To", "Engine", "Size", "Median us", "99th percentile us",
+                                           "Samples", nullptr});
         add_round_trip(table, &report->machine, &report->results[i]);
     }
     workloads_end(page);

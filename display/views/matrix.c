@@ -6,7 +6,7 @@
 
 typedef enum Figure { FIGURE_PEAK, FIGURE_MEAN, FIGURE_VERDICT } Figure;
 
-/* The result behind each cell, row by row; NULL where nothing was planned. */
+/* The result behind each cell, row by row; nullptr where nothing was planned. */
 typedef struct Grid {
     const Result **cells;
     int side;

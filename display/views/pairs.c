@@ -34,7 +34,7 @@ static Block *add_table(Page *page, const Transfer *transfer)
     TEXT_FORMAT(title, "%s: %s", work_name(transfer), transfer_label(machine, transfer).text);
     Block *table = document_table(
         &page->document, title,
-        (Names){"Data Size", "Avg Time(us)", "Avg BW(GB/s)", "Min Time(us)", "Peak BW(GB/s)", NULL});
+        (Names){"Data Size", "Avg Time(us)", "Avg BW(GB/s)", "Min Time(us)", "Peak BW(GB/s)", nullptr});
     table->classic_width = CLASSIC_TABLE_WIDTH;
     table->bar_column = PEAK_COLUMN;
     return table;

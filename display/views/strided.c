@@ -33,7 +33,7 @@ static void fill_strided(Page *page)
     const Report *report = page->report;
     Block *table = document_table(
         &page->document, "Strided round trip (elements counted once, gaps not counted)",
-        (Names){"Device", "Type", "Count", "Step", "Stride", "Engine", "Time us", "GB/s", "Data", NULL});
+        (Names){"Device", "Type", "Count", "Step", "Stride", "Engine", "Time us", "GB/s", "Data", nullptr});
     for (int i = 0; i < report->result_count; i++)
         add_step(table, &report->machine, &report->results[i]);
     workloads_end(page);

@@ -56,8 +56,8 @@ static void show_device(Page *page, const Pivot *pivot)
     workloads_rates(page, &rates, "Size", true);
     if (pivot->row_count < 2)
         return;
-    Block *table = document_table(&page->document, NULL,
-                                  (Names){"Link", "Peak GB/s", "Half of peak at", "90% of peak at", NULL});
+    Block *table = document_table(&page->document, nullptr,
+                                  (Names){"Link", "Peak GB/s", "Half of peak at", "90% of peak at", nullptr});
     for (int column = 0; column < pivot->column_count; column++) {
         Curve curve = curve_in(page->report, pivot, column);
         block_add(table, STYLE_PLAIN, "%s", pivot->columns[column].name.text);

@@ -129,7 +129,7 @@ static void add_circumstances(Page *page)
     const Witnesses *witnesses = &page->report->machine.witnesses;
     if (witnesses->bus == UNKNOWN && witnesses->driver == UNKNOWN && !environment->kernel[0])
         return;
-    Block *lines = document_add(&page->document, BLOCK_LIST, NULL);
+    Block *lines = document_add(&page->document, BLOCK_LIST, nullptr);
     add_witnesses(lines, witnesses);
     if (environment->kernel[0] || environment->driver[0])
         block_add(lines, STYLE_PLAIN, "Linux%s%s%s%s", environment->kernel[0] ? " " : "", environment->kernel,
@@ -145,10 +145,10 @@ static void add_choice(Page *page)
 {
     const char *command = page->report->best.command;
     if (page->options->format == FORMAT_CSV)
-        block_add(document_table(&page->document, NULL, (Names){"Command", NULL}), STYLE_PLAIN, "%s",
+        block_add(document_table(&page->document, nullptr, (Names){"Command", nullptr}), STYLE_PLAIN, "%s",
                   command);
     else
-        block_add(document_add(&page->document, BLOCK_LINES, NULL), STYLE_PLAIN, "%s", command);
+        block_add(document_add(&page->document, BLOCK_LINES, nullptr), STYLE_PLAIN, "%s", command);
 }
 
 static void fill(Page *page)

@@ -28,11 +28,11 @@ static const struct {
     Style style;
     const char *meaning;
 } ways[] = {
-    [WAY_SELF] = {"-", STYLE_FAINT, NULL},
+    [WAY_SELF] = {"-", STYLE_FAINT, nullptr},
     [WAY_PACKAGE] = {"package", STYLE_GOOD, "within one package"},
     [WAY_XGMI] = {"xGMI", STYLE_GOOD, "direct; a number counts the links where there are several"},
     [WAY_XGMI_ROUTED] = {"xGMI via", STYLE_PLAIN, "routed through another GPU"},
-    [WAY_NVLINK] = {"NVLink", STYLE_GOOD, NULL},
+    [WAY_NVLINK] = {"NVLink", STYLE_GOOD, nullptr},
     [WAY_SWITCH] = {"PCIe sw", STYLE_PLAIN, "through a shared switch"},
     [WAY_PCIE] = {"PCIe", STYLE_PLAIN, "within one NUMA node"},
     [WAY_PCIE_FAR] = {"PCIe far", STYLE_PLAIN, "across NUMA nodes"},
@@ -102,11 +102,11 @@ static void add_matrix(Page *page, const int *shown, int count)
         for (int k = 0; k < count; k++)
             used[add_way(matrix, &report->machine, shown[i], shown[k])] = true;
     }
-    Block *legend = NULL;
+    Block *legend = nullptr;
     for (Way way = 0; way < WAY_COUNT; way++) {
         if (!used[way] || !ways[way].meaning)
             continue;
-        legend = legend ? legend : document_add(&page->document, BLOCK_LIST, NULL);
+        legend = legend ? legend : document_add(&page->document, BLOCK_LIST, nullptr);
         block_add(legend, STYLE_FAINT, "%s: %s", ways[way].word, ways[way].meaning);
     }
 }
@@ -115,7 +115,7 @@ static void add_hives(Page *page, const int *shown, int count)
 {
     const Report *report = page->report;
     const Device *devices = report->machine.devices;
-    Block *list = NULL;
+    Block *list = nullptr;
     for (int i = 0; i < count; i++) {
         uint64_t hive = devices[shown[i]].hive;
         char members[4000] = "";
@@ -136,7 +136,7 @@ static void add_hives(Page *page, const int *shown, int count)
 
 void topo_links(Page *page)
 {
-    int *shown = NULL;
+    int *shown = nullptr;
     int count = 0;
     for (int i = 0; i < page->report->machine.device_count; i++)
         if (topo_is_shown(page->report, i))

@@ -108,7 +108,7 @@ void topo_tree(Page *page)
     if (machine->device_count + machine->absent_gpu_count == 0)
         return;
     Tree tree = {page, machine, wiring_make(page->report),
-                 .lines = document_add(&page->document, BLOCK_LINES, NULL)};
+                 .lines = document_add(&page->document, BLOCK_LINES, nullptr)};
     for (int i = 0; i < tree.wiring.piece_count; i = tree.wiring.pieces[i].end)
         draw(&tree, i, "");
     if (tree.any_slowed)

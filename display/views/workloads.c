@@ -33,7 +33,7 @@ double workloads_together_gb_s(const Result *result)
 
 void workloads_rates(Page *page, const Pivot *pivot, const char *corner, bool ranked_by_size)
 {
-    Block *table = pivot_table(page, pivot, corner, NULL);
+    Block *table = pivot_table(page, pivot, corner, nullptr);
     table->bar_column = ranked_by_size && pivot->row_count > 1;
     for (int row = 0; row < pivot->row_count; row++) {
         const Label *label = &pivot->rows[row];

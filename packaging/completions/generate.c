@@ -20,12 +20,12 @@ static Value value_of(const Option *option)
     return option->parse == parse_words ? VALUE_WORDS : VALUE_WORD;
 }
 
-/* The command's first option from `option` on, or NULL. */
+/* The command's first option from `option` on, or nullptr. */
 static const Option *next_option(const Command *command, const Option *option)
 {
     while (option < option_table + option_count && !(option->scope & command->scope))
         option++;
-    return option < option_table + option_count ? option : NULL;
+    return option < option_table + option_count ? option : nullptr;
 }
 
 #define FOR_EACH_OPTION(command)                                                                             \
@@ -192,7 +192,7 @@ static void fish_command(const Command *command)
     }
     if (command->operands) {
         printf("%s", start.text);
-        fish_value(value_named(command->operands), NULL);
+        fish_value(value_named(command->operands), nullptr);
         printf("\n");
     }
     FOR_EACH_OPTION (command) {
@@ -219,7 +219,7 @@ static void print_fish(void)
 
 int main(int argc, char **argv)
 {
-    static Names shells = {"bash", "zsh", "fish", NULL};
+    static Names shells = {"bash", "zsh", "fish", nullptr};
     static void (*const printers[])(void) = {print_bash, print_zsh, print_fish};
     int shell = argc == 2 ? names_find(shells, argv[1]) : UNKNOWN;
     if (shell == UNKNOWN) {

@@ -32,7 +32,7 @@ HIDDEN uint32_t arc4random(void)
 #define NO_UDEV(name)                                                                                        \
     HIDDEN void *name(void)                                                                                  \
     {                                                                                                        \
-        return NULL;                                                                                         \
+        return nullptr;                                                                                      \
     }
 NO_UDEV(udev_new)
 NO_UDEV(udev_unref)

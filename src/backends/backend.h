@@ -28,7 +28,7 @@ typedef struct Buffer {
         *users; /* per device: whether it will touch the buffer. Each has access; the owner always does */
     /* Set by the back end. */
     uint64_t address; /* as a GPU sees it; aligned to a page */
-    void *host;       /* as the CPU sees it; NULL for GPU memory that no CPU node uses */
+    void *host;       /* as the CPU sees it; nullptr for GPU memory that no CPU node uses */
 } Buffer;
 
 typedef enum WorkKind {
@@ -130,8 +130,9 @@ struct Backend {
 
 /*
  * Each of these fills in the report's machine (devices and links) and the runtime's part of its environment,
- * and returns NULL on failure. The machine outlives the back end. A runtime that shows no GPU is a failure.
- * Given a machine that already has devices, host_open adds none, and serves its CPU nodes by their numa_node.
+ * and returns nullptr on failure. The machine outlives the back end. A runtime that shows no GPU is a
+ * failure. Given a machine that already has devices, host_open adds none, and serves its CPU nodes by their
+ * numa_node.
  */
 Backend *hsa_open(const BackendOptions *options, Report *report, Error *error);
 Backend *cuda_open(const BackendOptions *options, Report *report, Error *error);

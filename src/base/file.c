@@ -44,13 +44,13 @@ char *file_read_text(const char *path, size_t most, Error *error)
     FILE *file = fopen(path, "re");
     if (!file) {
         error_set(error, "%s", strerror(errno));
-        return NULL;
+        return nullptr;
     }
     /* A pipe has no size beforehand. Pages that are never read into cost nothing. */
     struct stat status;
     bool sized = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
     size_t size = sized ? (size_t)status.st_size : most;
-    char *bytes = NULL;
+    char *bytes = nullptr;
     if (size <= most) {
         bytes = allocate(size + 2, 1);
         size = fread(bytes, 1, size + 1, file);
@@ -65,7 +65,7 @@ char *file_read_text(const char *path, size_t most, Error *error)
     fclose(file);
     if (!read) {
         free(bytes);
-        return NULL;
+        return nullptr;
     }
     size_t mark = strlen(BYTE_ORDER_MARK);
     return holds(bytes, size, 0, BYTE_ORDER_MARK) ? memmove(bytes, bytes + mark, size + 1 - mark) : bytes;

@@ -18,10 +18,10 @@
         (b) = swapped;                                                                                       \
     } while (0)
 
-/* Zeroed, and never NULL, even for a count of 0. */
+/* Zeroed, and never nullptr, even for a count of 0. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 
-/* A copy on the heap, never NULL. */
+/* A copy on the heap, never nullptr. */
 __attribute__((returns_nonnull)) void *duplicate(const void *items, size_t count, size_t size);
 #define DUPLICATE(items, count) duplicate((items), (size_t)(count), sizeof *(items))
 

@@ -16,14 +16,14 @@ typedef enum Depth { DEPTH_QUICK, DEPTH_USUAL, DEPTH_FULL } Depth;
 /* All zeros is a quick check of every idle GPU. */
 typedef struct CheckRequest {
     Depth depth;
-    const bool *chosen; /* for each device, of which only the GPUs count; NULL for all */
+    const bool *chosen; /* for each device, of which only the GPUs count; nullptr for all */
     bool shared;        /* GPUs that are in use too */
     bool partitions;    /* every partition, not one for each package */
     bool no_pcie_peers;
     uint64_t bytes;      /* 0 for each path's own size */
     int64_t duration_ns; /* go on measuring for at least this long */
     const Report
-        *baseline; /* whose ways of copying are measured too, unless the check is quick; may be NULL */
+        *baseline; /* whose ways of copying are measured too, unless the check is quick; may be nullptr */
 } CheckRequest;
 
 int check_lanes_per_gpu(Depth depth);

@@ -49,7 +49,7 @@ void tally_take(Tally *tally, Merge *merge)
 const Result *tally_find(const Tally *tally, const Result *result)
 {
     int place = *place_of(tally, result);
-    return place ? &tally->report->results[place - 1] : NULL;
+    return place ? &tally->report->results[place - 1] : nullptr;
 }
 
 bool tally_has_failed(const Tally *tally, const Transfer *transfer)

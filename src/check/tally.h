@@ -19,7 +19,7 @@ void tally_init(Tally *tally, Report *report);
 /* Takes in the results that the supervisor has added since the last call. */
 void tally_take(Tally *tally, Merge *merge);
 
-/* What stands for the way of copying that the result is of, or NULL. */
+/* What stands for the way of copying that the result is of, or nullptr. */
 const Result *tally_find(const Tally *tally, const Result *result);
 
 /* Whether anything has failed from src to dst, or for a two-way transfer back. */

@@ -28,7 +28,7 @@ const Command *const command_table[] = {
     &daemon_command,
     &history_command,
 
-    NULL,
+    nullptr,
 };
 
 const Command *command_find(const char *name)
@@ -36,7 +36,7 @@ const Command *command_find(const char *name)
     for (const Command *const *command = command_table; *command; command++)
         if (strcmp((*command)->name, name) == 0)
             return *command;
-    return NULL;
+    return nullptr;
 }
 
 static ExitCode refuse_command(const char *typed)

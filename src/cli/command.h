@@ -8,15 +8,15 @@
 #include "judge/judge.h"
 
 typedef struct Command {
-    const char *name; /* NULL for rocm_bandwidth_test's flags */
+    const char *name; /* nullptr for rocm_bandwidth_test's flags */
     Scope scope;
     const char *summary;  /* a line in the program's help */
     const char *details;  /* optional: lines for its own help, each ending in a line feed */
-    const char *operands; /* "DIR" for exactly one, "FILE..." for one or more, NULL for none */
+    const char *operands; /* "DIR" for exactly one, "FILE..." for one or more, nullptr for none */
     ExitCode (*run)(const Options *options);
 } Command;
 
-/* Those that have a name. Ends with NULL. */
+/* Those that have a name. Ends with nullptr. */
 extern const Command *const command_table[];
 
 const Command *command_find(const char *name);

@@ -12,8 +12,8 @@
 
 #define FILE_BYTES_MAX (64 * KIB)
 
-static Names keys = {"listen", "db", "interval", "textfile", "gpus", "backend", "peers", NULL};
-static Names truths = {"no", "yes", "false", "true", "off", "on", "0", "1", NULL};
+static Names keys = {"listen", "db", "interval", "textfile", "gpus", "backend", "peers", nullptr};
+static Names truths = {"no", "yes", "false", "true", "off", "on", "0", "1", nullptr};
 
 typedef struct Reader {
     FILE *file;
@@ -81,9 +81,9 @@ static bool apply(const Option *option, const char *value, DaemonSettings *setti
 static bool take(Reader *reader, const char *section, const char *name, const char *text, Error *error)
 {
     int key = names_find(keys, name);
-    if (section[0] && names_find((Names){"daemon", "rocm-bw", NULL}, section) == UNKNOWN)
+    if (section[0] && names_find((Names){"daemon", "rocm-bw", nullptr}, section) == UNKNOWN)
         return error_set(error, "'%s' stands under [%s], but the only section is [daemon]", name, section);
-    const char *nearest = key == UNKNOWN ? value_nearest(name, keys, COUNT_OF(keys) - 1) : NULL;
+    const char *nearest = key == UNKNOWN ? value_nearest(name, keys, COUNT_OF(keys) - 1) : nullptr;
     if (key == UNKNOWN)
         return nearest ? error_set(error, "unknown setting '%s'; did you mean '%s'?", name, nearest)
                        : error_set(error, "unknown setting '%s'; see rocm-bw.conf(5)", name);
@@ -109,7 +109,7 @@ static char *next_line(char *line, int size, void *context)
 {
     Reader *reader = context;
     if (reader->bad_line || !fgets(line, size, reader->file))
-        return NULL;
+        return nullptr;
     reader->line++;
     size_t indent = strspn(line, " \t");
     bool whole = strchr(line, '\n') || (feof(reader->file) && !strchr(line, '\r'));
@@ -120,7 +120,7 @@ static char *next_line(char *line, int size, void *context)
         error_set(&reader->error,
                   "the line is over %d bytes long, or is not UTF-8 text that ends in a line feed", size - 3);
         reader->bad_line = reader->line;
-        return NULL;
+        return nullptr;
     }
     return memmove(line, line + indent, strlen(line + indent) + 1);
 }

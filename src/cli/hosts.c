@@ -21,7 +21,7 @@ static bool expand(const char *stem, const char *rest, const char *end, Hosts *h
 static bool expand_ranges(const char *stem, const char *at, const char *end, Hosts *hosts, Error *error)
 {
     const char *close = memchr(at, ']', (size_t)(end - at));
-    for (char *next = NULL; close && at <= close; at = next + 1) {
+    for (char *next = nullptr; close && at <= close; at = next + 1) {
         int width = (int)strspn(at, "0123456789");
         long first = strtol(at, &next, 10);
         long last = *next == '-' && isdigit((unsigned char)next[1]) ? strtol(next + 1, &next, 10) : first;

@@ -28,7 +28,7 @@ void interrupt_on(int number)
 {
     /* Without SA_RESTART, so that a write to a stalled pipe gives way too. */
     struct sigaction action = {.sa_handler = note_signal};
-    sigaction(number, &action, NULL);
+    sigaction(number, &action, nullptr);
 }
 
 void interrupt_catch(void)
@@ -48,6 +48,6 @@ int64_t interrupt_after(int64_t limit_ns)
         .it_value = {.tv_sec = limit_ns / NS_PER_S + 1, .tv_usec = limit_ns % NS_PER_S / NS_PER_US},
     };
     signal(SIGALRM, give_up);
-    setitimer(ITIMER_REAL, &timer, NULL);
+    setitimer(ITIMER_REAL, &timer, nullptr);
     return clock_deadline_ns() + limit_ns - MIN(WIND_DOWN_NS, limit_ns / 10);
 }

@@ -13,8 +13,8 @@
 #define WORDS(member, names) INTO(member, parse_words), .words = (names)
 #define COUNT(member, from, to) INTO(member, parse_count), .least = (from), .most = (to)
 
-static Names access_names = {"direct", "mapped", NULL};
-static Names method_names = {"memcpy", "copy_vector", "set_vector", NULL};
+static Names access_names = {"direct", "mapped", nullptr};
+static Names method_names = {"memcpy", "copy_vector", "set_vector", nullptr};
 
 static bool parse_json(const Option *option, const char *text, void *member, Error *error)
 {
@@ -26,9 +26,9 @@ static bool parse_json(const Option *option, const char *text, void *member, Err
 /* clang-format off */
 const Option option_table[] = {
     /* rocm_bandwidth_test's modes */
-    {"all-pairs", 'a', FOR_CLASSIC, NULL, "copy one way between every pair of devices",
+    {"all-pairs", 'a', FOR_CLASSIC, nullptr, "copy one way between every pair of devices",
      FLAG(classic.one_way), .once = true},
-    {"all-pairs-two-way", 'A', FOR_CLASSIC, NULL, "copy both ways at once between every pair",
+    {"all-pairs-two-way", 'A', FOR_CLASSIC, nullptr, "copy both ways at once between every pair",
      FLAG(classic.two_way), .once = true},
     {"src", 's', FOR_CLASSIC, "LIST", "copy from each of these devices, over a range of sizes",
      INTO(classic.sources, parse_numbers), .once = true},
@@ -44,17 +44,17 @@ const Option option_table[] = {
      INTO(classic.reads, parse_numbers), .once = true},
     {"write", 'w', FOR_CLASSIC, "PAIRS", "only write: memory,device,memory,device,...",
      INTO(classic.writes, parse_numbers), .once = true},
-    {"devices", 'e', FOR_CLASSIC, NULL, "list the devices",
+    {"devices", 'e', FOR_CLASSIC, nullptr, "list the devices",
      FLAG(classic.devices), .once = true},
-    {"topology", 't', FOR_CLASSIC, NULL, "list the devices and the links between them",
+    {"topology", 't', FOR_CLASSIC, nullptr, "list the devices and the links between them",
      FLAG(classic.links), .once = true},
-    {"version", 'q', FOR_CLASSIC, NULL, "print the version",
+    {"version", 'q', FOR_CLASSIC, nullptr, "print the version",
      FLAG(classic.version), .once = true},
-    {"validate", 'v', FOR_CLASSIC, NULL, "print PASS or FAIL for each pair in place of rates",
+    {"validate", 'v', FOR_CLASSIC, nullptr, "print PASS or FAIL for each pair in place of rates",
      FLAG(classic.validate)},
     {"megabytes", 'm', FOR_CLASSIC, "LIST", "sizes in MiB",
      INTO(sizes, parse_mebibytes)},
-    {"latency", 'l', FOR_CLASSIC, NULL, "use the sizes from 1 byte to 512 KiB",
+    {"latency", 'l', FOR_CLASSIC, nullptr, "use the sizes from 1 byte to 512 KiB",
      FLAG(classic.small_sizes)},
     {"init", 'i', FOR_CLASSIC, "NUMBER", "fill the source with this long double",
      INTO(classic.value, parse_text)},
@@ -80,21 +80,21 @@ const Option option_table[] = {
      COUNT(strided.src_stride, 1, STRIDE_MAX)},
     {"dst-stride", 0, FOR_STRIDED, "N", "the stride that it arrives with",
      COUNT(strided.dst_stride, 1, STRIDE_MAX)},
-    {"partitions", 0, FOR_MEASURING & ~FOR_CLASSIC, NULL, "measure every partition, not one for each GPU",
+    {"partitions", 0, FOR_MEASURING & ~FOR_CLASSIC, nullptr, "measure every partition, not one for each GPU",
      FLAG(partitions)},
 
     /* topo */
     {"best", 0, FOR_TOPO, "N", "print only a line that gives a job the N best-connected GPUs",
      COUNT(best, 1, DEVICES_MAX)},
-    {"partitions", 0, FOR_TOPO, NULL, "show every partition, not one line for each GPU",
+    {"partitions", 0, FOR_TOPO, nullptr, "show every partition, not one line for each GPU",
      FLAG(partitions)},
-    {"thunk", 0, FOR_TOPO, NULL, "also ask libhsakmt which GPUs this user can open",
+    {"thunk", 0, FOR_TOPO, nullptr, "also ask libhsakmt which GPUs this user can open",
      FLAG(thunk)},
 
     /* check and compare */
-    {"quick", 0, FOR_CHECK, NULL, "measure each path once, one way at a time",
+    {"quick", 0, FOR_CHECK, nullptr, "measure each path once, one way at a time",
      FLAG(quick)},
-    {"full", 0, FOR_CHECK, NULL, "also measure all GPUs at once, and ask libhsakmt",
+    {"full", 0, FOR_CHECK, nullptr, "also measure all GPUs at once, and ask libhsakmt",
      FLAG(full)},
     {"duration", 0, FOR_CHECK, "SECONDS", "keep measuring and verifying for this long",
      INTO(duration_ns, parse_duration)},
@@ -104,7 +104,7 @@ const Option option_table[] = {
      INTO(baseline, parse_text), .once = true},
     {"expect-hosts", 0, FOR_COMPARE, "HOSTS", "fail if any is absent: a number, gpu[01-16],x or a file",
      INTO(expect_hosts, parse_text), .once = true},
-    {"shared", 0, FOR_CHECK, NULL, "test GPUs that other processes are using too",
+    {"shared", 0, FOR_CHECK, nullptr, "test GPUs that other processes are using too",
      FLAG(shared)},
     {"sizes", 0, FOR_CHECK, "SIZE", "copy this much, not 64M; rates below 4M are not judged",
      INTO(sizes, parse_sizes)},
@@ -116,15 +116,15 @@ const Option option_table[] = {
      INTO(interval_ns, parse_duration)},
     {"textfile", 0, FOR_DAEMON, "FILE", "also keep the metrics there, for node_exporter",
      INTO(textfile, parse_text)},
-    {"peers", 0, FOR_DAEMON, NULL, "also probe GPUs that reach each other over PCIe or NVLink",
+    {"peers", 0, FOR_DAEMON, nullptr, "also probe GPUs that reach each other over PCIe or NVLink",
      FLAG(probe_peers)},
     {"config", 0, FOR_DAEMON, "FILE", "read these settings from an INI file, again on SIGHUP",
      INTO(config, parse_text)},
-    {"record", 0, FOR_CHECK, NULL, "add the result to the history",
+    {"record", 0, FOR_CHECK, nullptr, "add the result to the history",
      FLAG(record)},
     {"db", 0, FOR_DAEMON | FOR_HISTORY | FOR_CHECK, "FILE", "the history, if not this host's in the state directory",
      INTO(db, parse_text)},
-    {"clear-quarantine", 0, FOR_HISTORY, NULL, "let the daemon probe GPUs again on which a probe hung",
+    {"clear-quarantine", 0, FOR_HISTORY, nullptr, "let the daemon probe GPUs again on which a probe hung",
      FLAG(clear_quarantine)},
     {"gpus", 0, FOR_HISTORY, "LIST", "clear it only for these PCI addresses",
      INTO(gpus, parse_text), .once = true},
@@ -149,9 +149,9 @@ const Option option_table[] = {
      INTO(sizes, parse_sizes)},
     {"iterations", 0, FOR_WORKLOADS, "N", "take N samples, rather than stop when the figure settles",
      COUNT(iterations, 1, ITERATIONS_MAX)},
-    {"host-clock", 'c', FOR_CLASSIC, NULL, "time with the host's clock, not the device's",
+    {"host-clock", 'c', FOR_CLASSIC, nullptr, "time with the host's clock, not the device's",
      FLAG(host_clock)},
-    {"serial", 0, FOR_MEASURING | FOR_TOP, NULL, "never measure independent pairs at the same time",
+    {"serial", 0, FOR_MEASURING | FOR_TOP, nullptr, "never measure independent pairs at the same time",
      FLAG(serial)},
     {"timeout", 0, FOR_TOPO | FOR_CAPTURE | FOR_MEASURING, "SECONDS", "a hard limit on the whole run",
      INTO(timeout_ns, parse_duration)},
@@ -161,19 +161,19 @@ const Option option_table[] = {
     /* What is printed */
     {"format", 0, FOR_REPORTING, "WORD", "the form of the report",
      WORD(format, format_names)},
-    {"json", 0, FOR_REPORTING, NULL, "short for --format json",
+    {"json", 0, FOR_REPORTING, nullptr, "short for --format json",
      INTO(format, parse_json)},
     {"output", 0, FOR_REPORTING, "FILE", "write the report there; %h is the host name",
      INTO(output, parse_text)},
-    {"mean", 0, FOR_CLASSIC | FOR_SHOW, NULL, "print the matrices of average rates too",
+    {"mean", 0, FOR_CLASSIC | FOR_SHOW, nullptr, "print the matrices of average rates too",
      FLAG(mean)},
-    {"live", 0, FOR_MEASURING, NULL, "watch the results arrive",
+    {"live", 0, FOR_MEASURING, nullptr, "watch the results arrive",
      FLAG(live)},
-    {"quiet", 0, FOR_MEASURING | FOR_SHOW | FOR_COMPARE, NULL, "print one line in place of the text report",
+    {"quiet", 0, FOR_MEASURING | FOR_SHOW | FOR_COMPARE, nullptr, "print one line in place of the text report",
      FLAG(quiet)},
-    {"strict", 0, FOR_MEASURING | FOR_SHOW | FOR_COMPARE, NULL, "exit 1 on a warning too",
+    {"strict", 0, FOR_MEASURING | FOR_SHOW | FOR_COMPARE, nullptr, "exit 1 on a warning too",
      FLAG(strict)},
-    {"help", 'h', FOR_EVERY, NULL, "print this help",
+    {"help", 'h', FOR_EVERY, nullptr, "print this help",
      FLAG(help)},
 };
 /* clang-format on */

@@ -46,7 +46,7 @@ const Option *option_find(Scope scope, const char *name)
     for (int i = 0; i < option_count; i++)
         if (option_table[i].scope & scope && strcmp(option_table[i].name, name) == 0)
             return &option_table[i];
-    return NULL;
+    return nullptr;
 }
 
 static const Option *find_letter(Scope scope, int letter)
@@ -54,7 +54,7 @@ static const Option *find_letter(Scope scope, int letter)
     for (int i = 0; i < option_count; i++)
         if (option_table[i].scope & scope && option_table[i].letter == letter)
             return &option_table[i];
-    return NULL;
+    return nullptr;
 }
 
 bool option_apply(const Option *option, const char *text, Options *options, Error *error)
@@ -84,7 +84,7 @@ static bool refuse(const Parser *parser, const char *typed, Error *error)
     for (int i = 0; i < option_count; i++)
         if (option_table[i].scope & parser->scope)
             names[count++] = option_table[i].name;
-    const char *nearest = is_long ? value_nearest(typed + 2, names, count) : NULL;
+    const char *nearest = is_long ? value_nearest(typed + 2, names, count) : nullptr;
     free(names);
     return nearest ? error_set(error, "unknown option %s; did you mean --%s?", typed, nearest)
                    : error_set(error, "unknown option %s; see --help", typed);
@@ -119,7 +119,7 @@ static bool take(Parser *parser, int code, const char *word, Error *error)
     if (*seen && option->once)
         return error_set(error, "%s is given twice", typed.text);
     *seen = true;
-    return option_apply(option, option->argument ? optarg : NULL, options, error) ||
+    return option_apply(option, option->argument ? optarg : nullptr, options, error) ||
            error_set(error, "%s: %s", typed.text, error->message);
 }
 
@@ -131,7 +131,7 @@ static void describe(Scope scope, char *letters, struct option *names)
         const Option *option = &option_table[i];
         if (!(option->scope & scope))
             continue;
-        *names++ = (struct option){option->name, option->argument ? required_argument : no_argument, NULL,
+        *names++ = (struct option){option->name, option->argument ? required_argument : no_argument, nullptr,
                                    CODE_FIRST_ROW + i};
         if (option->letter)
             *letters++ = option->letter;
@@ -160,7 +160,7 @@ bool options_parse(Options *options, Scope scope, const char *command, int argc,
     bool sound = true;
     Error later;
     optind = 0; /* starts getopt afresh */
-    for (int at = 1, code; (code = getopt_long(argc, argv, letters, names, NULL)) != -1; at = optind)
+    for (int at = 1, code; (code = getopt_long(argc, argv, letters, names, nullptr)) != -1; at = optind)
         sound &= take(&parser, code, argv[at], sound ? error : &later);
     for (int at = optind; at < argc; at++)
         take(&parser, CODE_OPERAND, argv[at], &later);

@@ -129,14 +129,15 @@ typedef struct Options {
 
 typedef struct Option Option;
 
-/* Reads `text`, which is NULL for a flag, into the option's member. The caller adds its name to an error. */
+/* Reads `text`, which is nullptr for a flag, into the option's member. The caller adds its name to an error.
+ */
 typedef bool OptionParser(const Option *option, const char *text, void *member, Error *error);
 
 struct Option {
     const char *name;
     char letter;          /* 0 for none */
     unsigned scope;       /* Scope bits */
-    const char *argument; /* its name in the help; FILE and DIR complete as such. NULL for a flag */
+    const char *argument; /* its name in the help; FILE and DIR complete as such. nullptr for a flag */
     const char *help;
     OptionParser *parse;
     size_t offset;
@@ -164,11 +165,11 @@ extern const int option_count;
 /* Nothing given. */
 void options_init(Options *options);
 
-/* `command` is NULL or argv[1]. --help anywhere overrides any error. Call options_free either way. */
+/* `command` is nullptr or argv[1]. --help anywhere overrides any error. Call options_free either way. */
 bool options_parse(Options *options, Scope scope, const char *command, int argc, char **argv, Error *error);
 void options_free(Options *options);
 
-/* The row of a long name that the scope takes, or NULL. With option_apply, for settings from a file. */
+/* The row of a long name that the scope takes, or nullptr. With option_apply, for settings from a file. */
 const Option *option_find(Scope scope, const char *name);
 bool option_apply(const Option *option, const char *text, Options *options, Error *error);
 

@@ -61,12 +61,12 @@ static void round_begins(void *context, const Round *round, int done, int total)
 Watcher progress_watcher(Progress *progress, const Machine *machine)
 {
     *progress = (Progress){.machine = machine};
-    return (Watcher){.context = progress, .round_begins = isatty(STDERR_FILENO) ? round_begins : NULL};
+    return (Watcher){.context = progress, .round_begins = isatty(STDERR_FILENO) ? round_begins : nullptr};
 }
 
 void progress_end(Progress *progress)
 {
     erase(progress);
     free(progress->announced);
-    progress->announced = NULL;
+    progress->announced = nullptr;
 }

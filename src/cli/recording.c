@@ -18,7 +18,7 @@ bool recording_add(const Options *options, Report *report)
     Error error;
     int64_t number;
     bool stored = database_open(&database, options->db, PURPOSE_RECORD, &error) &&
-                  history_record(&database, report, time(NULL), &number, &error);
+                  history_record(&database, report, time(nullptr), &number, &error);
     database_close(&database);
     if (!stored)
         output_message("--record: %s", error.message);

@@ -98,7 +98,7 @@ static void close_viewer(Run *run)
     viewer_close(run->viewer);
     slate_free(&run->viewer->slate);
     free(run->viewer);
-    run->viewer = NULL;
+    run->viewer = nullptr;
     run->watcher = (Watcher){0};
 }
 
@@ -161,7 +161,7 @@ static bool tried_nothing(const Report *report)
 /* Their cells read N/A, as do those of pairs that have no path. */
 static void note_unsupported(Report *report)
 {
-    const Result *first = NULL;
+    const Result *first = nullptr;
     int count = 0;
     for (int i = 0; i < report->result_count; i++)
         if (report->results[i].cause == CAUSE_UNSUPPORTED && count++ == 0)
@@ -176,7 +176,7 @@ void run_close(Run *run)
 {
     Report *report = &run->report;
     supervisor_close(run->supervisor);
-    run->supervisor = NULL;
+    run->supervisor = nullptr;
     turn_end(&run->turn);
     progress_end(&run->progress);
     if (run->viewer)

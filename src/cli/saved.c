@@ -55,7 +55,7 @@ static bool add_folder(Paths *paths, const char *folder, Error *error)
 {
     int before = paths->count;
     FTS *walk =
-        fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
+        fts_open((char *[]){(char *)folder, nullptr}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
     if (!walk)
         return error_set(error, "%s: %s", folder, strerror(errno));
     bool fits = true;

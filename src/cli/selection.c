@@ -62,7 +62,7 @@ bool selection_resolve(const Machine *machine, const char *list, bool *chosen, E
             return error_set(error, "--gpus: '%s' has an empty item", list);
         if (!choose(machine, item.text, chosen, error))
             return false;
-        at = comma ? comma + 1 : NULL;
+        at = comma ? comma + 1 : nullptr;
     }
     return true;
 }

@@ -20,7 +20,7 @@ bool value_count(const char *text, uint64_t *value, Error *error)
     if (!text[0] || text[strspn(text, DIGITS)])
         return error_set(error, "'%s' is not a whole number", text);
     errno = 0;
-    *value = strtoull(text, NULL, 10);
+    *value = strtoull(text, nullptr, 10);
     return (errno == 0 && *value <= INT64_MAX) || error_set(error, "'%s' is too large", text);
 }
 
@@ -42,7 +42,7 @@ static bool read_decimal(const char *text, Decimal *decimal)
 {
     const __uint128_t ceiling = (__uint128_t)1 << 100;
     *decimal = (Decimal){.divisor = 1};
-    const char *point = NULL;
+    const char *point = nullptr;
     const char *at = text;
     for (; isdigit((unsigned char)*at) || (*at == '.' && !point); at++) {
         if (*at == '.') {
@@ -169,8 +169,8 @@ const char *value_nearest(const char *typed, const char *const *words, int count
 {
     size_t length = strlen(typed);
     if (length == 0 || length > ITEM_LENGTH_MAX)
-        return NULL;
-    const char *nearest = NULL;
+        return nullptr;
+    const char *nearest = nullptr;
     size_t best = SIZE_MAX;
     for (int i = 0; i < count; i++) {
         size_t distance = edit_distance(typed, words[i]);

@@ -31,5 +31,5 @@ bool value_duration(const char *text, int64_t *ns, Error *error);
 /* Adds the items, which single commas join, to the list. */
 bool value_list(const char *text, ValueReader *read, NumberList *list, Error *error);
 
-/* The word among `count` that `typed` is most likely a slip for; NULL if none is near. */
+/* The word among `count` that `typed` is most likely a slip for; nullptr if none is near. */
 const char *value_nearest(const char *typed, const char *const *words, int count);

@@ -6,14 +6,15 @@
 
 #define STUCK_NS (60 * NS_PER_S)
 
-Names standing_names = {"idle", "unknown", "busy", "exclusive", "display", "quarantined", "excluded", NULL};
-Names outcome_names = {"finished", "gave-way", "failed", NULL};
+Names standing_names = {"idle",    "unknown",     "busy",     "exclusive",
+                        "display", "quarantined", "excluded", nullptr};
+Names outcome_names = {"finished", "gave-way", "failed", nullptr};
 
 void board_init(Board *board, const DaemonSettings *settings)
 {
     *board = (Board){.settings = *settings, .heartbeat_ns = clock_deadline_ns()};
     clock_init_condition(&board->wake);
-    pthread_mutex_init(&board->lock, NULL);
+    pthread_mutex_init(&board->lock, nullptr);
     report_init(&board->reading);
     report_init(&board->trends);
     report_init(&board->failure);

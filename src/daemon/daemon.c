@@ -90,7 +90,7 @@ static void add_events(Daemon *daemon)
 {
     for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
         daemon->events[i] = evsignal_new(daemon->base, handled_signals[i], on_signal, daemon);
-        event_add(daemon->events[i], NULL);
+        event_add(daemon->events[i], nullptr);
     }
     struct event *watchdog = event_new(daemon->base, -1, EV_PERSIST, on_watchdog, &daemon->board);
     int64_t period_ns = notify_watchdog_ns() / 3;
@@ -108,8 +108,8 @@ static bool start_watching(Daemon *daemon, pthread_t *thread, Error *error)
     for (size_t i = 0; i < COUNT_OF(handled_signals); i++)
         sigaddset(&blocked, handled_signals[i]);
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    int failure = pthread_create(thread, NULL, watch_run, &daemon->watch);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int failure = pthread_create(thread, nullptr, watch_run, &daemon->watch);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return !failure || error_set(error, "cannot start a thread: %s", strerror(failure));
 }
 
@@ -121,7 +121,8 @@ static bool serve(Daemon *daemon, pthread_t thread)
     event_base_dispatch(daemon->base);
     notify("STOPPING=1");
     WITH_BOARD(board, board->stopping = true; pthread_cond_signal(&board->wake));
-    return pthread_timedjoin_np(thread, NULL, &(struct timespec){.tv_sec = time(NULL) + FAREWELL_S}) == 0;
+    return pthread_timedjoin_np(thread, nullptr, &(struct timespec){.tv_sec = time(nullptr) + FAREWELL_S}) ==
+           0;
 }
 
 static void tidy(Daemon *daemon)

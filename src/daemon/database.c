@@ -47,14 +47,14 @@ static void check(Database *database, int status)
 static void execute(Database *database, const char *sql)
 {
     if (!database->failed)
-        check(database, sqlite3_exec(database->handle, sql, NULL, NULL, NULL));
+        check(database, sqlite3_exec(database->handle, sql, nullptr, nullptr, nullptr));
 }
 
 sqlite3_stmt *database_query(Database *database, const char *sql, const char *types, ...)
 {
-    sqlite3_stmt *query = NULL;
+    sqlite3_stmt *query = nullptr;
     if (!database->failed)
-        check(database, sqlite3_prepare_v2(database->handle, sql, -1, &query, NULL));
+        check(database, sqlite3_prepare_v2(database->handle, sql, -1, &query, nullptr));
     va_list arguments;
     va_start(arguments, types);
     for (int i = 0; query && types[i]; i++) {
@@ -146,7 +146,7 @@ bool database_end(Database *database, Error *error)
     execute(database, "COMMIT");
     if (!database->failed)
         return true;
-    sqlite3_exec(database->handle, "ROLLBACK", NULL, NULL, NULL);
+    sqlite3_exec(database->handle, "ROLLBACK", nullptr, nullptr, nullptr);
     *error = database->error;
     return false;
 }
@@ -157,7 +157,7 @@ static bool inspect(Database *database, bool thoroughly, Error *error)
     if (!database->failed)
         start(database, false);
     read_version(database);
-    sqlite3_stmt *query = thoroughly ? database_query(database, "PRAGMA quick_check(1)", "") : NULL;
+    sqlite3_stmt *query = thoroughly ? database_query(database, "PRAGMA quick_check(1)", "") : nullptr;
     while (query && database_next(database, query))
         if (strcmp(column_text(query, 0), "ok") != 0)
             database_refuse(database, "is damaged (SQLite's integrity check fails)");
@@ -196,7 +196,7 @@ bool database_open(Database *database, const char *path, Purpose purpose, Error 
         return false;
     database->refused = false;
     /* A reader writes too if it may, to roll back what a killed writer left. */
-    check(database, sqlite3_open_v2(database->path, &database->handle, SQLITE_OPEN_READWRITE, NULL));
+    check(database, sqlite3_open_v2(database->path, &database->handle, SQLITE_OPEN_READWRITE, nullptr));
     sqlite3_busy_timeout(database->handle, PATIENCE_MS);
     return inspect(database, purpose != PURPOSE_READ, error);
 }
@@ -207,7 +207,7 @@ void database_close(Database *database)
     sqlite3_close(database->handle);
     if (database->descriptor > 0)
         close(database->descriptor);
-    database->handle = NULL;
+    database->handle = nullptr;
     database->descriptor = 0;
 }
 

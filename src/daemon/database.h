@@ -27,7 +27,7 @@ typedef struct Database {
     Error error;
 } Database;
 
-/* `path` may be NULL for this host's file in the state directory. Call database_close either way. */
+/* `path` may be nullptr for this host's file in the state directory. Call database_close either way. */
 bool database_open(Database *database, const char *path, Purpose purpose, Error *error);
 void database_close(Database *database);
 
@@ -42,7 +42,8 @@ bool database_end(Database *database, Error *error);
 /* Fails the transaction because of what the file holds. */
 void database_refuse(Database *database, const char *why);
 
-/* `types` has a letter for each argument: t for text, i for int64_t, d for double. NAN and NULL are null. */
+/* `types` has a letter for each argument: t for text, i for int64_t, d for double. NAN and nullptr are null.
+ */
 sqlite3_stmt *database_query(Database *database, const char *sql, const char *types, ...);
 
 /* False, having released the query, after its last row. To stop sooner, call sqlite3_finalize. */

@@ -45,7 +45,7 @@ static const char *look_at_amd(Guard *guard)
     for (int i = 0; i < guard->machine.device_count; i++)
         if (guard->chosen[i] && guard->machine.devices[i].busy)
             return JOB;
-    return NULL;
+    return nullptr;
 }
 
 /* Likewise by count. */
@@ -63,7 +63,7 @@ static const char *look_at_nvidia(Guard *guard)
         if (nvml_in_use(gpu, guard->has_context))
             return JOB;
     }
-    return NULL;
+    return nullptr;
 }
 
 static BackendKind backend_of(const Guard *guard)
@@ -78,7 +78,7 @@ static const char *look(Guard *guard)
     if (turn_sees(&guard->turn, PARTY_COMMAND))
         return "a rocm-bw command is measuring";
     if (clock_deadline_ns() - guard->looked_ns < LOOK_NS || backend_of(guard) == BACKEND_HOST)
-        return NULL;
+        return nullptr;
     const char *intruder = backend_of(guard) == BACKEND_HSA ? look_at_amd(guard) : look_at_nvidia(guard);
     guard->looked_ns = clock_deadline_ns();
     return intruder;
@@ -109,7 +109,7 @@ bool guard_reap(void)
 {
     /* Only this thread's children: the process may have inherited others, or be a container's first. */
     pid_t ended;
-    while ((ended = waitpid(-1, NULL, WNOHANG | __WNOTHREAD)) > 0)
+    while ((ended = waitpid(-1, nullptr, WNOHANG | __WNOTHREAD)) > 0)
         ;
     return ended < 0;
 }

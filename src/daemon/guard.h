@@ -14,7 +14,7 @@ typedef struct Guard {
     int own_pid;      /* the worker's, as the driver lists it; 0 until it does */
     bool has_context; /* the worker may be among NVML's processes */
     int64_t looked_ns;
-    const char *intruder; /* why the probe gives way; NULL while it need not */
+    const char *intruder; /* why the probe gives way; nullptr while it need not */
 } Guard;
 
 /* Takes the turn and looks once. Call guard_end either way. */

@@ -28,7 +28,7 @@ static void read_latest(Database *database, History *history)
     }
     history->probes = column_int64(query, 0);
     history->good_at = column_int64(query, 1);
-    json_t *json = json_loads(column_text(query, 2), 0, NULL);
+    json_t *json = json_loads(column_text(query, 2), 0, nullptr);
     sqlite3_finalize(query);
     Error why;
     if (history->probes > 0 && !report_from_json(json, &history->latest, &why)) {

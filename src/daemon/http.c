@@ -42,8 +42,8 @@ static const struct {
 /* libevent takes its callbacks off a connection that it is done with. */
 static bool is_open(const Client *client)
 {
-    bufferevent_event_cb on_event = NULL;
-    bufferevent_getcb(client->stream, NULL, NULL, &on_event, NULL);
+    bufferevent_event_cb on_event = nullptr;
+    bufferevent_getcb(client->stream, nullptr, nullptr, &on_event, nullptr);
     return on_event;
 }
 
@@ -69,7 +69,7 @@ static void sweep(Server *server, int most)
 
 static void arm_sweeper(Server *server)
 {
-    if (server->client_count > 0 && !evtimer_pending(server->sweeper, NULL))
+    if (server->client_count > 0 && !evtimer_pending(server->sweeper, nullptr))
         evtimer_add(server->sweeper, &(struct timeval){.tv_sec = 1});
 }
 
@@ -86,7 +86,7 @@ static struct bufferevent *on_connection(struct event_base *base, void *context)
     sweep(server, HTTP_CONNECTIONS - 1);
     struct bufferevent *stream = bufferevent_socket_new(base, -1, 0);
     if (!stream)
-        return NULL;
+        return nullptr;
     /* Otherwise what a client sends while it is being answered piles up. */
     bufferevent_setwatermark(stream, EV_READ, 0, (size_t)2 * HTTP_HEADER_BYTES);
     bufferevent_incref(stream);
@@ -104,7 +104,7 @@ static void reply(struct evhttp_request *request, int status, const char *type, 
     evhttp_add_header(headers, "Connection", "close");
     if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD)
         evbuffer_add(evhttp_request_get_output_buffer(request), body, size);
-    evhttp_send_reply(request, status, NULL, NULL);
+    evhttp_send_reply(request, status, nullptr, nullptr);
 }
 
 static void reply_line(struct evhttp_request *request, int status, const char *line)
@@ -114,7 +114,7 @@ static void reply_line(struct evhttp_request *request, int status, const char *l
 
 static void reply_page(struct evhttp_request *request, Board *board, const char *type, PageWriter *write)
 {
-    char *body = NULL;
+    char *body = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&body, &size);
     if (out)
@@ -148,7 +148,7 @@ static void on_request(struct evhttp_request *request, void *context)
     }
 }
 
-/* Gives the port, or NULL. There is no form that means every interface without naming it. */
+/* Gives the port, or nullptr. There is no form that means every interface without naming it. */
 static const char *split_address(const char *address, char host[static NI_MAXHOST], Error *error)
 {
     const char *colon = strrchr(address, ':');
@@ -156,11 +156,11 @@ static const char *split_address(const char *address, char host[static NI_MAXHOS
     int brackets = colon && address[0] == '[' && colon[-1] == ']';
     if (colon)
         text_format(host, NI_MAXHOST, "%.*s", (int)(colon - address) - 2 * brackets, address + brackets);
-    if (digits > 0 && !colon[1 + digits] && strtol(colon + 1, NULL, 10) <= PORT_MAX && host[0] &&
+    if (digits > 0 && !colon[1 + digits] && strtol(colon + 1, nullptr, 10) <= PORT_MAX && host[0] &&
         (brackets || !strchr(host, ':')))
         return colon + 1;
     error_set(error, "'%s' is not ADDR:PORT, such as " DAEMON_LISTEN ", [::1]:9476 or 0.0.0.0:9476", address);
-    return NULL;
+    return nullptr;
 }
 
 bool http_check_address(const char *address, Error *error)
@@ -173,14 +173,14 @@ static struct evconnlistener *listen_on(struct event_base *base, const char *add
 {
     char host[NI_MAXHOST];
     const char *port = split_address(address, host, error);
-    struct addrinfo *found = NULL;
+    struct addrinfo *found = nullptr;
     int status = port ? getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) : 0;
     if (status)
         error_set(error, "cannot listen on %s: %s", address, gai_strerror(status));
     if (!found)
-        return NULL;
+        return nullptr;
     struct evconnlistener *listener = evconnlistener_new_bind(
-        base, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE, SOMAXCONN,
+        base, nullptr, nullptr, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE, SOMAXCONN,
         found->ai_addr, (int)found->ai_addrlen);
     if (!listener)
         error_set(error, "cannot listen on %s: %s%s", address, strerror(errno),
@@ -193,7 +193,7 @@ Server *http_open(struct event_base *base, Board *board, const char *address, Er
 {
     struct evconnlistener *listener = listen_on(base, address, error);
     if (!listener)
-        return NULL;
+        return nullptr;
     Server *server = allocate(1, sizeof *server);
     server->board = board;
     server->listener = listener;

@@ -26,7 +26,7 @@ static bool end_write(Watch *watch)
 static bool open_database(Watch *watch, Error *error)
 {
     Database *database = &watch->database;
-    if (database_open(database, watch->settings.db[0] ? watch->settings.db : NULL, PURPOSE_DAEMON, error))
+    if (database_open(database, watch->settings.db[0] ? watch->settings.db : nullptr, PURPOSE_DAEMON, error))
         return true;
     database_close(database);
     return false;
@@ -138,7 +138,7 @@ int64_t keeper_store(Watch *watch, Report *report)
     Board *board = watch->board;
     Error error;
     int64_t number = UNKNOWN;
-    int64_t now = time(NULL);
+    int64_t now = time(nullptr);
     if (watch->database.handle && history_record(&watch->database, report, now, &number, &error)) {
         watch->data_version = UNKNOWN;
         return number;

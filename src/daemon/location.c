@@ -15,7 +15,7 @@
 static const char *folder_in(const char *variable)
 {
     const char *value = getenv(variable);
-    return value && value[0] == '/' ? value : NULL;
+    return value && value[0] == '/' ? value : nullptr;
 }
 
 static bool make_parents(char *path, Error *error)

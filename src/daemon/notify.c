@@ -31,8 +31,8 @@ int64_t notify_watchdog_ns(void)
 {
     const char *period = getenv("WATCHDOG_USEC");
     const char *pid = getenv("WATCHDOG_PID");
-    if (!period || (pid && strtol(pid, NULL, 10) != getpid()))
+    if (!period || (pid && strtol(pid, nullptr, 10) != getpid()))
         return 0;
-    long long us = strtoll(period, NULL, 10);
+    long long us = strtoll(period, nullptr, 10);
     return us > 0 && us < INT64_MAX / NS_PER_US ? us * NS_PER_US : 0;
 }

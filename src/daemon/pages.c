@@ -35,7 +35,7 @@ static void update_devices(Machine *machine, const Machine *read, bool links_too
         int index = machine_find(read, device);
         Device gone;
         record_init(&pci_path_record, &gone.pci);
-        const Device *now = index == UNKNOWN ? NULL : &read->devices[index];
+        const Device *now = index == UNKNOWN ? nullptr : &read->devices[index];
         device->busy = now && now->busy;
         if (!links_too)
             continue;
@@ -71,8 +71,8 @@ static void show(FILE *out, const Board *board, const DaemonSettings *settings, 
     TEXT_SET(page.command, command);
     TEXT_SET(page.obstacle, board->failure.obstacle);
     page.cut_short = false;
-    page.findings = NULL;
-    page.notes = NULL;
+    page.findings = nullptr;
+    page.notes = nullptr;
     page.finding_count = page.note_count = 0;
 
     if (probed)
@@ -93,7 +93,7 @@ static void show(FILE *out, const Board *board, const DaemonSettings *settings, 
 
 static double age_of(int64_t good_at)
 {
-    return good_at == UNKNOWN ? NAN : (double)MAX(time(NULL) - good_at, 0);
+    return good_at == UNKNOWN ? NAN : (double)MAX(time(nullptr) - good_at, 0);
 }
 
 static void put_gpus(FILE *out, const Board *board)
@@ -137,7 +137,8 @@ void page_metrics(FILE *out, const Board *board, const DaemonSettings *settings)
                   board->history_error.message[0] != '\0');
     metric_single(out, "textfile_failing", "1 if the text file cannot be written.", board->textfile_failing);
     metric_single(out, "last_reading_timestamp_seconds", "When the daemon was last known to be watching.",
-                  (double)time(NULL) - floor((double)(clock_deadline_ns() - board->heartbeat_ns) / NS_PER_S));
+                  (double)time(nullptr) -
+                      floor((double)(clock_deadline_ns() - board->heartbeat_ns) / NS_PER_S));
 }
 
 void page_latest(FILE *out, const Board *board, const DaemonSettings *settings)

@@ -55,7 +55,7 @@ static void survey_machine(Watch *watch, bool ask_nvml, Report *reading)
 
 static Standing nvidia_standing(const Sentry *sentry, const Device *gpu)
 {
-    const NvmlGpu *seen = sentry->failed ? NULL : nvml_find(&sentry->survey, gpu->bdf);
+    const NvmlGpu *seen = sentry->failed ? nullptr : nvml_find(&sentry->survey, gpu->bdf);
     if (!seen || seen->processes == UNKNOWN)
         return STANDING_UNKNOWN;
     if (nvml_in_use(seen, 0))

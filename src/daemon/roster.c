@@ -6,7 +6,7 @@
 void roster_read(Database *database, Roster *roster)
 {
     *roster = (Roster){0};
-    const char *unsettled = database_has_daemon(database) ? NULL : ROSTER_UNFINISHED;
+    const char *unsettled = database_has_daemon(database) ? nullptr : ROSTER_UNFINISHED;
     sqlite3_stmt *query = database_query(
         database,
         "SELECT bdf, uuid, name, good_at, coalesce(quarantine, CASE WHEN intent THEN ? END) FROM gpus", "t",
@@ -35,7 +35,7 @@ static bool is_same(const KnownGpu *known, const Device *gpu)
 
 const KnownGpu *roster_find(const Roster *roster, const Device *gpu)
 {
-    const KnownGpu *found = NULL;
+    const KnownGpu *found = nullptr;
     for (const KnownGpu *known = roster->gpus; known < roster->gpus + roster->count; known++) {
         if (is_same(known, gpu) && known->quarantine[0])
             return known;

@@ -24,7 +24,7 @@ typedef struct Roster {
 void roster_read(Database *database, Roster *roster);
 void roster_free(Roster *roster);
 
-/* By address or, where the bus has been renumbered, by UUID. NULL if it is not known. */
+/* By address or, where the bus has been renumbered, by UUID. nullptr if it is not known. */
 const KnownGpu *roster_find(const Roster *roster, const Device *gpu);
 
 void roster_learn(Database *database, const Machine *machine);
@@ -35,7 +35,7 @@ void roster_intend(Database *database, const Machine *machine, const bool *chose
 /* Ends every intent: in a quarantine, unless the reason is empty. */
 void roster_settle(Database *database, const char *quarantine);
 
-/* For one address, or for all if it is NULL. Each returns how many GPUs that changed. */
+/* For one address, or for all if it is nullptr. Each returns how many GPUs that changed. */
 int roster_release(Database *database, const char *bdf);
 int roster_forget(Database *database, const char *bdf);
 

@@ -50,7 +50,7 @@ static bool await_answer(Sentry *sentry, int timeout_ms)
     if (sentry->failed)
         return false;
     put_question(sentry);
-    json_t *answer = NULL;
+    json_t *answer = nullptr;
     Receipt receipt = channel_receive(&sentry->child.channel, timeout_ms, &answer);
     if (receipt == RECEIPT_MESSAGE)
         return take_answer(sentry, answer);

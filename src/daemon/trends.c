@@ -20,11 +20,11 @@ static int find_device(Machine *machine, const char *key)
     Device *device = machine_add_device(machine, is_cpu ? DEVICE_CPU : DEVICE_GPU);
     TEXT_SET(device->name, "no longer seen");
     if (is_cpu)
-        device->numa_node = (int)strtol(key + strlen("cpu"), NULL, 10);
+        device->numa_node = (int)strtol(key + strlen("cpu"), nullptr, 10);
     else
         TEXT_FORMAT(device->bdf, "%.*s", (int)strcspn(key, "/"), key);
     if (slash)
-        device->partition = (int)strtol(slash + 1, NULL, 10);
+        device->partition = (int)strtol(slash + 1, nullptr, 10);
     return device->index;
 }
 
@@ -77,7 +77,7 @@ static void prefer_latest(const Report *latest, Result *result)
         if (transfer_same_way(&full->transfer, &result->transfer) && full->pattern == result->pattern &&
             full->transfer.bytes == result->transfer.bytes && strcmp(full->time, result->time) == 0) {
             *result = *full;
-            result->trend = NULL;
+            result->trend = nullptr;
             result->trend_count = 0;
             return;
         }

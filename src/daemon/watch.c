@@ -80,7 +80,7 @@ void *watch_run(void *context)
         write_textfile(watch);
         rest(watch);
     }
-    return NULL;
+    return nullptr;
 }
 
 void watch_close(Watch *watch)

@@ -26,7 +26,7 @@ void rule_caveats(Report *report)
         {CAVEAT_BUSY, "measured while another process was using the GPU or its hive (busy)"},
     };
     for (size_t k = 0; k < COUNT_OF(notes); k++) {
-        const Transfer *first = NULL;
+        const Transfer *first = nullptr;
         int count = 0;
         for (int i = 0; i < report->result_count; i++)
             if (report->results[i].status == STATUS_OK &&

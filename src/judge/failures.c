@@ -32,9 +32,9 @@ static const Rule rules[] = {
     {STATUS_ERROR, CAUSE_MEMORY_FAULT, FINDING_MEMORY_FAULT,
      "Look in dmesg for the page fault, and use a driver that matches the runtime.", PEER_REMEDY},
     {STATUS_ERROR, CAUSE_DEVICE_LOST, FINDING_HANG,
-     "The GPU was reset or dropped off the bus. Look in dmesg, and check its power and cooling.", NULL},
+     "The GPU was reset or dropped off the bus. Look in dmesg, and check its power and cooling.", nullptr},
     {STATUS_ERROR, CAUSE_OUT_OF_MEMORY, FINDING_OUT_OF_MEMORY,
-     "Stop what is using the memory, or name a smaller size with --sizes.", NULL},
+     "Stop what is using the memory, or name a smaller size with --sizes.", nullptr},
 };
 
 static const Rule *rule_for(const Result *result)
@@ -42,7 +42,7 @@ static const Rule *rule_for(const Result *result)
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].status == result->status && rules[i].cause == result->cause)
             return &rules[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool names_a_gpu_of(const Machine *machine, const Finding *finding, const Transfer *transfer)
@@ -63,7 +63,7 @@ static bool is_reported(const Report *report, const Rule *rule, const Result *re
     return false;
 }
 
-/* NULL where the data passes through a slot. */
+/* nullptr where the data passes through a slot. */
 static const char *corruption_remedy(const Machine *machine, const Transfer *transfer)
 {
     Route route = route_of(machine, transfer);
@@ -77,13 +77,13 @@ static const char *corruption_remedy(const Machine *machine, const Transfer *tra
     if (route == ROUTE_LOCAL || route == ROUTE_PACKAGE)
         return "Do not trust this GPU's memory. Look in dmesg for ECC errors, undo any overclocking, and "
                "check its cooling; if it persists, replace the GPU.";
-    return NULL;
+    return nullptr;
 }
 
 static void add_remedy(const Report *report, const Rule *rule, const Transfer *transfer, Finding *finding)
 {
     const char *fitted =
-        rule->status == STATUS_CORRUPT ? corruption_remedy(&report->machine, transfer) : NULL;
+        rule->status == STATUS_CORRUPT ? corruption_remedy(&report->machine, transfer) : nullptr;
     TEXT_SET(finding->remedy, fitted ? fitted : rule->remedy);
     if (rule->status == STATUS_TIMEOUT && report->environment.backend == BACKEND_HSA)
         TEXT_APPEND(finding->remedy, " To narrow it down, compare with %sHSA_ENABLE_INTERRUPT=0.",

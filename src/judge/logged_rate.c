@@ -28,7 +28,7 @@ void rule_logged_rate(Report *report)
     if (!report->environment.log_version[0])
         return;
     double *host_gb_s = find_host_rates(report);
-    Finding *finding = NULL;
+    Finding *finding = nullptr;
     for (Result *result = report->results; result < report->results + report->result_count; result++) {
         const Transfer *transfer = &result->transfer;
         double slot_gb_s = fmin(host_gb_s[transfer->src], host_gb_s[transfer->dst]);

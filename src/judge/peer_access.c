@@ -104,7 +104,7 @@ static bool is_overcome(const Machine *machine, size_t kind)
 /* Names the GPUs whose memory one kind of obstacle closes. Pairs are in the order of their `dst`. */
 static void list_obstacle(const Machine *machine, size_t kind, Pair *pairs, int count, Finding *finding)
 {
-    const Device *last = NULL;
+    const Device *last = nullptr;
     int gpus = 0;
     for (Pair *pair = pairs; pair < pairs + count; pair++) {
         Phrase why;
@@ -184,7 +184,7 @@ void rule_peer_access(Report *report)
     bool *tested = allocate((size_t)machine->device_count, sizeof(bool));
     for (const Result *result = report->results; result < report->results + report->result_count; result++)
         tested[result->transfer.src] = tested[result->transfer.dst] = true;
-    Pair *pairs = NULL;
+    Pair *pairs = nullptr;
     int count = 0;
     for (int dst = 0; dst < machine->device_count; dst++)
         for (int src = 0; tested[dst] && src < machine->device_count; src++)

@@ -115,7 +115,7 @@ static void report_pair(Report *report, const Result *there, const Result *back)
 /* One finding for a round, which names all who were slow in it. */
 static void report_joint_rounds(Report *report)
 {
-    Finding *finding = NULL;
+    Finding *finding = nullptr;
     int round = UNKNOWN;
     for (const Result *result = report->results; result < report->results + report->result_count; result++) {
         if (result->pattern != TRAFFIC_CONCURRENT || !result_is_low(result))
@@ -143,7 +143,7 @@ void rule_slow_link(Report *report)
     }
     for (int a = 0; a < count; a++)
         for (int b = a; b < count; b++)
-            report_pair(report, worst[a * count + b], a == b ? NULL : worst[b * count + a]);
+            report_pair(report, worst[a * count + b], a == b ? nullptr : worst[b * count + a]);
     free((void *)worst);
     report_joint_rounds(report);
 }

@@ -72,7 +72,7 @@ static double alone_gb_s(const Report *report, const Transfer *joint)
 static const PciPath *slot_of(const Machine *machine, const Transfer *transfer)
 {
     int gpu = machine_is_gpu(machine, transfer->src) ? transfer->src : transfer->dst;
-    return route_crosses_slot(machine, transfer, gpu) ? &machine->devices[gpu].pci : NULL;
+    return route_crosses_slot(machine, transfer, gpu) ? &machine->devices[gpu].pci : nullptr;
 }
 
 /* Copies that end far apart are all timed to the last end, so the slowest sets what the round can show. */

@@ -113,7 +113,7 @@ static void *fill_order(void *argument)
                 held->buffer.bytes = 0;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void finish_host_buffer(Arena *arena, Held *held)
@@ -147,10 +147,10 @@ void arena_provide(Arena *arena, const Footprint *needed)
         Order for_host = {arena, needed, (const bool (*)[POOL_COUNT])lacking, dispatcher->host};
         Order for_gpu = {arena, needed, for_host.lacking, dispatcher->gpu};
         pthread_t thread;
-        bool threaded = pthread_create(&thread, NULL, fill_order, &for_host) == 0;
+        bool threaded = pthread_create(&thread, nullptr, fill_order, &for_host) == 0;
         fill_order(&for_gpu);
         if (threaded)
-            pthread_join(thread, NULL);
+            pthread_join(thread, nullptr);
         else
             fill_order(&for_host);
     }

@@ -33,13 +33,13 @@ bool channel_send(Channel *channel, json_t *message)
 static Receipt take_line(Channel *channel, json_t **message)
 {
     size_t unscanned = channel->used - channel->scanned;
-    char *end = unscanned ? memchr(channel->received + channel->scanned, '\n', unscanned) : NULL;
+    char *end = unscanned ? memchr(channel->received + channel->scanned, '\n', unscanned) : nullptr;
     if (!end) {
         channel->scanned = channel->used;
         return channel->used < CHANNEL_LINE_MAX ? RECEIPT_NOTHING_YET : RECEIPT_ENDED;
     }
     size_t length = (size_t)(end - channel->received) + 1;
-    *message = json_loadb(channel->received, length, 0, NULL);
+    *message = json_loadb(channel->received, length, 0, nullptr);
     channel->used -= length;
     channel->scanned = 0;
     memmove(channel->received, channel->received + length, channel->used);

@@ -22,7 +22,7 @@ static void close_inherited(posix_spawn_file_actions_t *actions)
 {
     DIR *folder = opendir("/proc/self/fd");
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        int fd = (int)strtol(entry->d_name, NULL, 10);
+        int fd = (int)strtol(entry->d_name, nullptr, 10);
         if (fd > STDERR_FILENO && fd != dirfd(folder))
             posix_spawn_file_actions_addclose(actions, fd);
     }
@@ -47,7 +47,7 @@ static int spawn(Child *child, int stream_fd)
     posix_spawnattr_setsigmask(&attributes, &no_signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
 
-    char *argv[] = {"rocm-bw", WORKER_FLAG, NULL};
+    char *argv[] = {"rocm-bw", WORKER_FLAG, nullptr};
     int failure = posix_spawn(&child->pid, "/proc/self/exe", &actions, &attributes, argv, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);

@@ -35,7 +35,7 @@ static Result *best_like(const Controls *controls, const Result *result)
     for (int i = 0; i < controls->count; i++)
         if (same_kind_of_path(controls->machine, &controls->best[i].transfer, &result->transfer))
             return &controls->best[i];
-    return NULL;
+    return nullptr;
 }
 
 void controls_add(Controls *controls, const Result *alone)
@@ -58,6 +58,6 @@ bool controls_vouch_for(const Controls *controls, const Result *result)
 void controls_free(Controls *controls)
 {
     free(controls->best);
-    controls->best = NULL;
+    controls->best = nullptr;
     controls->count = 0;
 }

@@ -65,6 +65,6 @@ void dispatcher_wait(Dispatcher *dispatcher, int lane, double *stamps_ns)
 bool dispatcher_wait_all(Dispatcher *dispatcher)
 {
     for (int lane = 0; lane < dispatcher->lane_count; lane++)
-        dispatcher_wait(dispatcher, lane, NULL);
+        dispatcher_wait(dispatcher, lane, nullptr);
     return !dispatcher_failed(dispatcher);
 }

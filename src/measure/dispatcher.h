@@ -11,13 +11,13 @@
 #define PATIENCE_NS (5 * NS_PER_S)
 
 typedef struct Lane {
-    Backend *backend; /* NULL while nothing is waiting on it */
+    Backend *backend; /* nullptr while nothing is waiting on it */
 } Lane;
 
 typedef struct Dispatcher {
     const Machine *machine;
     Backend *host;
-    Backend *gpu; /* may be NULL */
+    Backend *gpu; /* may be nullptr */
     /* Told, before any call that might never return, how long that may rightly take. */
     void (*announce)(void *context, int64_t allowed_ns);
     void *context;

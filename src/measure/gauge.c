@@ -64,12 +64,12 @@ static void read_path(Gauge *gauge, Device *gpu)
     share_with_partitions(gauge->machine, gpu);
 }
 
-/* The first partition of the GPU at one end, if the transfer passes through its slot; else NULL. */
+/* The first partition of the GPU at one end, if the transfer passes through its slot; else nullptr. */
 static Device *slot_at(const Gauge *gauge, const Transfer *transfer, int end)
 {
     int gpu = end ? transfer->dst : transfer->src;
     if (!route_crosses_slot(gauge->machine, transfer, gpu))
-        return NULL;
+        return nullptr;
     return &gauge->machine->devices[machine_package_leader(gauge->machine, gpu)];
 }
 

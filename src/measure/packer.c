@@ -34,7 +34,7 @@ static bool is_candidate(const Machine *machine, Round *round, Candidate *candid
 /* The first transfer over each kind of path runs alone, as the control for the others. */
 static int find_candidates(const Machine *machine, Plan *plan, Candidate *candidates)
 {
-    Transfer *controls = NULL;
+    Transfer *controls = nullptr;
     int control_count = 0;
     int count = 0;
     for (Round *round = plan->rounds; round < plan->rounds + plan->round_count; round++) {

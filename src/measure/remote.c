@@ -58,7 +58,7 @@ static Reply ask(Remote *remote, json_t *request, int64_t allowed_ns, json_t **r
             return REPLY_CAME;
         left_ns = MIN(json_integer_value(allowance), INT64_MAX - GRACE_NS) + GRACE_NS;
         json_decref(*reply);
-        *reply = NULL;
+        *reply = nullptr;
     }
     return REPLY_SILENCE;
 }
@@ -97,7 +97,7 @@ static bool report_hang_at_start(Remote *remote, int64_t waited_ns, Error *error
                            "The GPU runtime did not start in %.0f s.", (double)waited_ns / NS_PER_S);
     TEXT_SET(finding->remedy,
              "A GPU or its driver is stuck. Look in dmesg; reset the GPU or restart the machine.");
-    end_worker(remote, true, NULL);
+    end_worker(remote, true, nullptr);
     return false;
 }
 
@@ -111,7 +111,7 @@ static bool start_worker(Remote *remote, Report *seen, bool *refused, Error *err
     BackendKind backend = remote->options.backend;
     int64_t allowed_ns = backend == BACKEND_CUDA ? CUDA_START_NS : HSA_START_NS;
     int64_t start_ns = clock_deadline_ns();
-    json_t *message = NULL;
+    json_t *message = nullptr;
     Reply reply =
         ask(remote,
             json_pack("{ss si}", "open", backend_kind_names[backend], "lanes", remote->options.lanes_per_gpu),
@@ -126,10 +126,10 @@ static bool start_worker(Remote *remote, Report *seen, bool *refused, Error *err
     bool started = reply == REPLY_CAME && report_from_json(json_object_get(message, "report"), seen, error);
     if (started && refusal)
         started = error_set(error, "%s", refusal);
-    *refused = refusal != NULL;
+    *refused = refusal != nullptr;
     json_decref(message);
     if (!started)
-        end_worker(remote, false, reply == REPLY_DIED ? error : NULL);
+        end_worker(remote, false, reply == REPLY_DIED ? error : nullptr);
     if (reply == REPLY_DIED)
         error_set(error, "the worker process died while the runtime started: %s", error->message);
     if (reply == REPLY_CUT_SHORT)
@@ -269,7 +269,7 @@ bool remote_run(Remote *remote, const Round *round, Result *results)
         restart(remote);
     int64_t start_ns = clock_deadline_ns();
     Reply reply = REPLY_CUT_SHORT;
-    json_t *message = NULL;
+    json_t *message = nullptr;
     if (remote->child.pid && !remote->report->cut_short) {
         if (!remote->stage_sent)
             send_stage(remote);
@@ -277,7 +277,7 @@ bool remote_run(Remote *remote, const Round *round, Result *results)
         remote->running = round;
         reply = ask(remote, json_pack("{so}", "run", record_to_json(&round_record, &translated)),
                     2 * PATIENCE_NS, &message);
-        remote->running = NULL;
+        remote->running = nullptr;
         record_free(&round_record, &translated);
     } else if (!remote->report->cut_short) {
         fail_all(round, results, STATUS_ERROR, CAUSE_DEVICE_LOST,
@@ -305,7 +305,7 @@ bool remote_run(Remote *remote, const Round *round, Result *results)
 
 void remote_close(Remote *remote)
 {
-    end_worker(remote, false, NULL);
+    end_worker(remote, false, nullptr);
     gauge_free(&remote->gauge);
     free(remote->worker_index);
 }

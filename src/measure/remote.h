@@ -13,7 +13,7 @@ typedef struct Remote {
     Report *report;
     Child child;
     Gauge gauge;
-    const Round *running; /* NULL between rounds */
+    const Round *running; /* nullptr between rounds */
     int *worker_index;    /* for each of the report's devices; UNKNOWN if the worker lacks it */
     Plan stage;           /* borrowed */
     bool stage_sent;

@@ -141,7 +141,7 @@ static void report_unrepeated(Runner *runner, const Round *round, const Result *
 /* After a joint round broke the worker. Leaves in `innocent` what should run together again. */
 static void find_the_culprit(Runner *runner, const Round *round, Result *results, Round *innocent)
 {
-    const Result *unexplained = NULL;
+    const Result *unexplained = nullptr;
     bool blamed = false;
     for (int i = 0; i < round->transfer_count; i++) {
         Result *joint = &results[i];

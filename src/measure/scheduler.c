@@ -232,7 +232,7 @@ static void choose_grids(Run *run)
         Flow *flow = run->running[i];
         if (dispatcher_backend(run->arena->dispatcher, flow->executor)->ops->wants_tuning)
             flow->groups_per_unit = tuner_choose(&run->scheduler->tuner, run->machine, &flow->transfer,
-                                                 may_search ? time_one_sample : NULL, run);
+                                                 may_search ? time_one_sample : nullptr, run);
     }
 }
 

@@ -75,11 +75,11 @@ void staged_copy(Arena *arena, const Flow *flow, const Work *work)
     for (Chunk next = chunk_at(&pipeline, 0, 0); next.bytes || previous.bytes;) {
         if (next.bytes) {
             dispatcher_wait(arena->dispatcher, lane_of(LEG_OUT_OF_RING, next.number),
-                            NULL); /* frees its place */
+                            nullptr); /* frees its place */
             submit_leg(&pipeline, LEG_INTO_RING, next);
         }
         if (previous.bytes) {
-            dispatcher_wait(arena->dispatcher, lane_of(LEG_INTO_RING, previous.number), NULL);
+            dispatcher_wait(arena->dispatcher, lane_of(LEG_INTO_RING, previous.number), nullptr);
             submit_leg(&pipeline, LEG_OUT_OF_RING, previous);
         }
         previous = next;

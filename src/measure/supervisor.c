@@ -18,7 +18,7 @@ Supervisor *supervisor_open(const SupervisorOptions *options, Report *report, Er
     Runner *runner = &supervisor->runner;
     if (!remote_open(&runner->remote, options, report, error)) {
         supervisor_close(supervisor);
-        return NULL;
+        return nullptr;
     }
     runner->hangs = allocate((size_t)report->machine.device_count, sizeof(int));
     runner->controls.machine = &report->machine;

@@ -29,8 +29,8 @@ typedef struct SupervisorOptions {
 typedef struct Supervisor Supervisor;
 
 /*
- * Starts a worker and fills in the report's machine and environment. On failure, returns NULL with the cause
- * and the fix in `error`; the report may then hold findings, or be cut short. The report outlives the
+ * Starts a worker and fills in the report's machine and environment. On failure, returns nullptr with the
+ * cause and the fix in `error`; the report may then hold findings, or be cut short. The report outlives the
  * supervisor. The worker dies with the calling thread.
  */
 Supervisor *supervisor_open(const SupervisorOptions *options, Report *report, Error *error);
@@ -43,7 +43,7 @@ Supervisor *supervisor_open(const SupervisorOptions *options, Report *report, Er
  */
 bool supervisor_run(Supervisor *supervisor, const Plan *plan, Error *error);
 
-/* Ends the worker, without waiting long for one that will not die. Accepts NULL. */
+/* Ends the worker, without waiting long for one that will not die. Accepts nullptr. */
 void supervisor_close(Supervisor *supervisor);
 
 /* A program that uses a supervisor begins with: if (worker_is_wanted(argc, argv)) return worker_main(); */

@@ -128,9 +128,9 @@ static void ferry(Arena *arena, const Flow *flow, const Image *from, const Image
                           .dst = arena_address(arena, to->area, to->slot, gpu) + skipped,
                           .width = span_bytes(from) + 2 * GUARD_BYTES,
                           .rows = 1}};
-    dispatcher_wait(arena->dispatcher, flow->lane, NULL);
+    dispatcher_wait(arena->dispatcher, flow->lane, nullptr);
     dispatcher_submit(arena->dispatcher, flow->lane, &work);
-    dispatcher_wait(arena->dispatcher, flow->lane, NULL);
+    dispatcher_wait(arena->dispatcher, flow->lane, nullptr);
 }
 
 static void write_image(Arena *arena, const Flow *flow, const Image *image)
@@ -290,7 +290,7 @@ Verdict verifier_prove_readback(Arena *arena, const Flow *flow)
         memset(mirror_of(arena, flow, 0), 0, tally_bytes(1));
         write_image(arena, flow, image);
         check_image(arena, flow, image, 0);
-        dispatcher_wait(arena->dispatcher, flow->lane, NULL);
+        dispatcher_wait(arena->dispatcher, flow->lane, nullptr);
         Verdict verdict = judge_image(mirror_of(arena, flow, 0), image);
         if (verdict.status == STATUS_OK)
             continue;

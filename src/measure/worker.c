@@ -57,7 +57,7 @@ static bool open_backends(Worker *worker, const json_t *request)
     else
         record_free(&machine_record, &report->machine);
     return channel_send(&worker->channel, json_pack("{so ss?}", "report", report_to_json(report), "error",
-                                                    dispatcher->host ? NULL : error.message)) &&
+                                                    dispatcher->host ? nullptr : error.message)) &&
            dispatcher->host;
 }
 
@@ -97,7 +97,7 @@ static bool survey_nvidia(Worker *worker)
     json_t *json = record_to_json(&nvml_survey_record, &survey);
     record_free(&nvml_survey_record, &survey);
     return channel_send(&worker->channel,
-                        json_pack("{so ss?}", "survey", json, "error", read ? NULL : error.message));
+                        json_pack("{so ss?}", "survey", json, "error", read ? nullptr : error.message));
 }
 
 static bool obey(Worker *worker, const json_t *request)
@@ -119,7 +119,7 @@ int worker_main(void)
     prctl(PR_SET_NAME, "rocm-bw");
     Worker worker = {.channel = {.fd = STDIN_FILENO}};
     for (bool going = true; going;) {
-        json_t *request = NULL;
+        json_t *request = nullptr;
         Receipt receipt = channel_receive(&worker.channel, -1, &request);
         going = receipt == RECEIPT_NOTHING_YET || (receipt == RECEIPT_MESSAGE && obey(&worker, request));
         json_decref(request);

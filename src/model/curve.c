@@ -48,7 +48,7 @@ Curve curve_of(const Result *results, int count, const Transfer *like)
 
 Curve *curves_find(const Result *results, int count, int *curve_count)
 {
-    Curve *curves = NULL;
+    Curve *curves = nullptr;
     *curve_count = 0;
     for (int i = 1; i < count; i++) {
         const Transfer *transfer = &results[i].transfer;

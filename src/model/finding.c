@@ -4,14 +4,14 @@ Names finding_kind_names = {
     "narrow-link",   "slow-link",       "noisy-link", "no-peer-access",  "small-bar",
     "corruption",    "impossible-rate", "hang",       "memory-fault",    "out-of-memory",
     "no-permission", "missing-gpu",     "hidden-gpu", "memoryless-node", "busy",
-    "regression",    "outlier",         NULL,
+    "regression",    "outlier",         nullptr,
 };
-Names severity_names = {"info", "warn", "fail", NULL};
+Names severity_names = {"info", "warn", "fail", nullptr};
 
 static const Field finding_fields[] = {
     ENUM(Finding, kind, finding_kind_names),
     ENUM(Finding, severity, severity_names),
-    LIST(Finding, devices, device_count, NULL),
+    LIST(Finding, devices, device_count, nullptr),
     RARE(Finding, host),
     FIELD(Finding, message),
     FIELD(Finding, remedy),

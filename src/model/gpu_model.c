@@ -113,7 +113,7 @@ const GpuModel *gpu_model_find(int vendor_id, int device_id)
     for (size_t i = 0; vendor_id == PCI_VENDOR_AMD_GPU && i < COUNT_OF(models); i++)
         if (device_id >= models[i].first_id && device_id <= models[i].last_id)
             return &models[i];
-    return NULL;
+    return nullptr;
 }
 
 int gpu_model_xgmi_links(const Device *gpu, const Link *link)
@@ -129,7 +129,7 @@ bool gfx_is_integrated(const char *gfx)
 {
     static Names apus = {"gfx700",  "gfx801",  "gfx810",  "gfx902",  "gfx909",  "gfx90c",
                          "gfx1013", "gfx1033", "gfx1035", "gfx1036", "gfx1103", "gfx1150",
-                         "gfx1151", "gfx1152", "gfx1153", NULL};
+                         "gfx1151", "gfx1152", "gfx1153", nullptr};
     return names_find(apus, gfx) != UNKNOWN;
 }
 
@@ -144,7 +144,7 @@ const char *gfx_first_rocm(const char *gfx)
     for (size_t i = 0; i < COUNT_OF(releases); i++)
         if (strcmp(releases[i][0], gfx) == 0)
             return releases[i][1];
-    return NULL;
+    return nullptr;
 }
 
 /* Members that are hidden from us are not counted, which can only raise the limit. */

@@ -17,7 +17,7 @@ typedef struct GpuModel {
     double pcie_share;  /* of a host link's raw rate, for a chip that gets less than most; else 0 */
 } GpuModel;
 
-/* NULL for a model that is not in the table. */
+/* nullptr for a model that is not in the table. */
 const GpuModel *gpu_model_find(int vendor_id, int device_id);
 
 /* How many xGMI links join the GPU to the link's other end. One if that is unknown or the path is routed. */
@@ -26,7 +26,7 @@ int gpu_model_xgmi_links(const Device *gpu, const Link *link);
 /* Whether every GPU with this processor shares the host's memory. */
 bool gfx_is_integrated(const char *gfx);
 
-/* The first ROCm whose runtime accepts the processor, "5.7"; NULL if 5.2 does, or if it is not known. */
+/* The first ROCm whose runtime accepts the processor, "5.7"; nullptr if 5.2 does, or if it is not known. */
 const char *gfx_first_rocm(const char *gfx);
 
 /* Sets every link's limit_gb_s from the PCI paths and the table. Links of other types are left alone. */

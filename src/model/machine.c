@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-Names device_kind_names = {"cpu", "gpu", NULL};
-Names link_type_names = {"pcie", "xgmi", "nvlink", "cpu", "memory", NULL};
-Names iommu_mode_names = {"off", "passthrough", "translated", NULL};
+Names device_kind_names = {"cpu", "gpu", nullptr};
+Names link_type_names = {"pcie", "xgmi", "nvlink", "cpu", "memory", nullptr};
+Names iommu_mode_names = {"off", "passthrough", "translated", nullptr};
 
 static const Field device_fields[] = {
     REQUIRED(Device, index),
@@ -142,7 +142,7 @@ bool machine_validate(Machine *machine, Error *error)
 
     Link *listed = machine->links;
     int listed_count = machine->link_count;
-    machine->links = NULL;
+    machine->links = nullptr;
     machine_init_links(machine);
     for (int i = 0; i < listed_count; i++)
         *machine_link(machine, listed[i].src, listed[i].dst) = listed[i];

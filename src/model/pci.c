@@ -5,8 +5,8 @@
 
 #define PCI_VENDOR_AMD 0x1022
 
-Names hop_role_names = {"root-port", "switch", "card", "device", NULL};
-static Names link_source_names = {"bridges", "pp_dpm_pcie", "function", NULL};
+Names hop_role_names = {"root-port", "switch", "card", "device", nullptr};
+static Names link_source_names = {"bridges", "pp_dpm_pcie", "function", nullptr};
 
 static const Field pcie_fields[] = {FIELD(PcieLink, speed_gt_s), FIELD(PcieLink, width)};
 static const Record pcie_record = RECORD(PcieLink, pcie_fields);

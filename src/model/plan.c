@@ -1,6 +1,6 @@
 #include "model/plan.h"
 
-Names clock_names = {"device", "host", NULL};
+Names clock_names = {"device", "host", nullptr};
 
 static const Field timing_fields[] = {
     ENUM(Timing, clock, clock_names), FIELD(Timing, samples), FIELD(Timing, repeats),

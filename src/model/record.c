@@ -64,7 +64,7 @@ void record_free(const Record *record, void *data)
         for (int i = 0; field->record && i < *count; i++)
             record_free(field->record, *items + (size_t)i * field->record->size);
         free(*items);
-        *items = NULL;
+        *items = nullptr;
         *count = 0;
     }
 }
@@ -210,7 +210,7 @@ static bool read_hex(const json_t *json, uint64_t *value, Error *error)
     size_t digits = strspn(text, "0123456789abcdefABCDEF");
     if (digits == 0 || digits > 16 || digits != strlen(text))
         return error_set(error, "expected up to 16 hexadecimal digits");
-    *value = strtoull(text, NULL, 16);
+    *value = strtoull(text, nullptr, 16);
     return true;
 }
 

@@ -15,7 +15,7 @@
 /* The sum of two counts, or whichever is known. It stops at INT64_MAX, since a counter may be garbage. */
 int64_t sum_of_known(int64_t a, int64_t b);
 
-/* The words for an enum's values, or for the bits of a set. Ends with NULL. */
+/* The words for an enum's values, or for the bits of a set. Ends with nullptr. */
 typedef const char *const Names[];
 
 /* Ignores letter case. UNKNOWN if the word is not there. */

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <time.h>
 
-Names backend_kind_names = {"hsa", "cuda", "host", NULL};
+Names backend_kind_names = {"hsa", "cuda", "host", nullptr};
 
 static const Field setting_fields[] = {REQUIRED(Setting, name), FIELD(Setting, value)};
 static const Record setting_record = RECORD(Setting, setting_fields);
@@ -24,7 +24,7 @@ static const Record environment_record = RECORD(Environment, environment_fields)
 static const Field note_fields[] = {REQUIRED(Note, text), FIELD(Note, derived)};
 static const Record note_record = RECORD(Note, note_fields);
 
-static const Field choice_fields[] = {LIST(Choice, devices, device_count, NULL), FIELD(Choice, command)};
+static const Field choice_fields[] = {LIST(Choice, devices, device_count, nullptr), FIELD(Choice, command)};
 static const Record choice_record = RECORD(Choice, choice_fields);
 
 static const Field report_fields[] = {
@@ -68,7 +68,7 @@ void report_init(Report *report)
     record_init(&report_record, report);
     report->schema = REPORT_SCHEMA;
     TEXT_SET(report->environment.version, ROCM_BW_VERSION);
-    TEXT_SET(report->time, text_time(time(NULL)).text);
+    TEXT_SET(report->time, text_time(time(nullptr)).text);
 }
 
 void report_free(Report *report)
@@ -144,7 +144,7 @@ Finding *report_add_finding(Report *report, FindingKind kind, Severity severity,
 
 const Finding *report_gravest_finding(const Report *report)
 {
-    const Finding *gravest = NULL;
+    const Finding *gravest = nullptr;
     for (int i = 0; i < report->finding_count; i++)
         if (report->findings[i].severity > (gravest ? gravest->severity : SEVERITY_INFO))
             gravest = &report->findings[i];

@@ -92,7 +92,7 @@ void report_take_machine(Report *report, Report *other);
 __attribute__((format(printf, 4, 5))) Finding *report_add_finding(Report *report, FindingKind kind,
                                                                   Severity severity, const char *format, ...);
 
-/* The first of the gravest; NULL if there is nothing worse than information. */
+/* The first of the gravest; nullptr if there is nothing worse than information. */
 const Finding *report_gravest_finding(const Report *report);
 
 /* Drops the findings whose kind is not among the bits `1 << kind` of `kinds`. */

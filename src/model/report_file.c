@@ -9,7 +9,8 @@
 /* Jansson's JSON_PARSER_MAX_DEPTH. */
 #define NESTING_MAX 2048
 
-/* The first line that begins with a brace, since a prompt or a message may have been saved too; or NULL. */
+/* The first line that begins with a brace, since a prompt or a message may have been saved too; or nullptr.
+ */
 static const char *find_object(const char *text)
 {
     for (const char *at = text; *at; at += strcspn(at, "\n")) {
@@ -17,7 +18,7 @@ static const char *find_object(const char *text)
         if (*at == '{')
             return at;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool has_too_many_values(const char *text, size_t size)

@@ -4,12 +4,12 @@
 
 #define CLOCK_TOLERANCE 1.01
 
-Names traffic_names = {"one-way", "two-way", "concurrent", NULL};
-Names status_names = {"ok", "corrupt", "impossible", "timeout", "no-path", "skipped", "error", NULL};
-static Names cause_names = {
-    "unsupported", "out-of-memory", "memory-fault", "device-lost", "crash", "cut-short", NULL};
-Names verdict_names = {"pass", "warn", "fail", NULL};
-static Names basis_names = {"link", "claim", "model", "siblings", "alone", NULL};
+Names traffic_names = {"one-way", "two-way", "concurrent", nullptr};
+Names status_names = {"ok", "corrupt", "impossible", "timeout", "no-path", "skipped", "error", nullptr};
+static Names cause_names = {"unsupported", "out-of-memory", "memory-fault", "device-lost",
+                            "crash",       "cut-short",     nullptr};
+Names verdict_names = {"pass", "warn", "fail", nullptr};
+static Names basis_names = {"link", "claim", "model", "siblings", "alone", nullptr};
 
 static const Field direction_fields[] = {
     REQUIRED(Direction, src),

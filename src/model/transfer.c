@@ -1,11 +1,11 @@
 #include "model/transfer.h"
 
-Names op_names = {"copy", "fill", "read", "chase", NULL};
-Names engine_names = {"copy", "kernel", "cpu", "staged", NULL};
-Names by_names = {"src", "dst", NULL};
-Names memory_kind_names = {"pinned", "pageable", "fine", NULL};
-Names shape_names = {"linear", "pitched", "strided", NULL};
-Names caveat_names = {"reduced", "cached", "misplaced", "throttled", "busy", NULL};
+Names op_names = {"copy", "fill", "read", "chase", nullptr};
+Names engine_names = {"copy", "kernel", "cpu", "staged", nullptr};
+Names by_names = {"src", "dst", nullptr};
+Names memory_kind_names = {"pinned", "pageable", "fine", nullptr};
+Names shape_names = {"linear", "pitched", "strided", nullptr};
+Names caveat_names = {"reduced", "cached", "misplaced", "throttled", "busy", nullptr};
 
 static const Field transfer_fields[] = {
     ENUM(Transfer, op, op_names),

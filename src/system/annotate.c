@@ -36,14 +36,14 @@ static void describe_gpus(const Inventory *inventory, Report *report)
         if (gpu->kind != DEVICE_GPU)
             continue;
         const KfdNode *node =
-            report->environment.backend == BACKEND_CUDA ? NULL : kfd_find(&inventory->kfd, gpu);
+            report->environment.backend == BACKEND_CUDA ? nullptr : kfd_find(&inventory->kfd, gpu);
         const Device *leader = &machine->devices[machine_package_leader(machine, i)];
         if (leader != gpu)
             gpu_share_package(leader, gpu);
         const Bus *bus = &inventory->bus;
         bool nameless = !node && !gpu->bdf[0] && bus->gpu_count > 0 && !bus->gpus[0].bdf[0];
         const BusFunction *function = nameless ? bus->gpus : bus_find_gpu(bus, gpu->bdf);
-        gpu_describe(&inventory->root, leader == gpu ? function : NULL, node, gpu);
+        gpu_describe(&inventory->root, leader == gpu ? function : nullptr, node, gpu);
     }
 }
 

@@ -37,8 +37,9 @@ static void identify(BusFunction *function)
     folder_read(&function->folder, "uevent", uevent, sizeof uevent);
     uevent_value(uevent, "PCI_ID=", ids, sizeof ids);
     bool has_ids = strspn(ids, HEX_DIGITS) == 4 && ids[4] == ':' && strspn(ids + 5, HEX_DIGITS) == 4;
-    function->vendor_id = has_ids ? (int)strtol(ids, NULL, 16) : folder_int(&function->folder, "vendor");
-    function->device_id = has_ids ? (int)strtol(ids + 5, NULL, 16) : folder_int(&function->folder, "device");
+    function->vendor_id = has_ids ? (int)strtol(ids, nullptr, 16) : folder_int(&function->folder, "vendor");
+    function->device_id =
+        has_ids ? (int)strtol(ids + 5, nullptr, 16) : folder_int(&function->folder, "device");
     if (!folder_link_name(&function->folder, "driver", function->driver, sizeof function->driver))
         uevent_value(uevent, "DRIVER=", function->driver, sizeof function->driver);
     if (!function->bdf[0])
@@ -63,7 +64,7 @@ static bool scan(const Folder *root, int class, int other_class, void (*visit)(c
     Folder devices = folder_enter(root, "sys/bus/pci/devices");
     Listing listing;
     folder_list(&devices, &listing);
-    devices.recorder = NULL;
+    devices.recorder = nullptr;
     for (int i = 0; i < listing.count; i++) {
         Folder entry = folder_enter(&devices, "%s", listing.names[i]);
         int code = folder_int(&entry, "class");
@@ -161,7 +162,7 @@ const BusFunction *bus_find_gpu(const Bus *bus, const char *bdf)
     for (int i = 0; bdf[0] && i < bus->gpu_count; i++)
         if (strcmp(bus->gpus[i].bdf, bdf) == 0)
             return &bus->gpus[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool name_nic(const BusFunction *function, const char *kind, Nic *nic)

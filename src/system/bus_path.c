@@ -22,7 +22,7 @@ static void set_link(PcieLink *link, double speed_gt_s, long width)
 /* "16.0 GT/s PCIe", "2.5GT/s". Not strtod, whose decimal point follows the locale. */
 static double parse_speed(const char *text)
 {
-    char *end = NULL;
+    char *end = nullptr;
     double whole = (double)strtol(text, &end, 10);
     return strncmp(end, ".5", 2) == 0 ? whole + 0.5 : whole;
 }
@@ -69,7 +69,7 @@ static void read_top_level(const Folder *folder, PcieLink *top)
         const char *width = strchr(line, 'x');
         PcieLink level = *top;
         if (speed && width)
-            set_link(&level, parse_speed(speed + 1), strtol(width + 1, NULL, 10));
+            set_link(&level, parse_speed(speed + 1), strtol(width + 1, nullptr, 10));
         if (!pcie_known(level) && line[strspn(line, " \r")])
             return;
         if (!pcie_known(highest) || pcie_gb_s(level) > pcie_gb_s(highest))
@@ -83,10 +83,10 @@ static const char *climb(Folder *folder)
 {
     char *slash = strrchr(folder->path + folder->root_length, '/');
     if (!slash)
-        return NULL;
+        return nullptr;
     *slash = '\0';
     slash = strrchr(folder->path + folder->root_length, '/');
-    return slash && bus_is_address(slash + 1) ? slash + 1 : NULL;
+    return slash && bus_is_address(slash + 1) ? slash + 1 : nullptr;
 }
 
 void bus_read_path(const BusFunction *function, bool suspended, PciPath *path)

@@ -83,7 +83,7 @@ void busy_mark(const Folder *root, const Kfd *kfd, const Pids *users, Machine *m
     }
     for (int i = 0; i < machine->device_count; i++) {
         Device *gpu = &machine->devices[i];
-        const KfdNode *node = gpu->kind == DEVICE_GPU ? kfd_find(kfd, gpu) : NULL;
+        const KfdNode *node = gpu->kind == DEVICE_GPU ? kfd_find(kfd, gpu) : nullptr;
         if (node)
             gpu->busy = false;
         for (int k = 0; node && k < uses.count; k++)

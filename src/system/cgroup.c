@@ -14,7 +14,7 @@ static bool is_listed(const char *word, char *list)
 void cgroups_visit(const Folder *root, const char *controller, CgroupVisitor *visit, void *context)
 {
     char text[2 * ATTRIBUTE_SIZE];
-    char *rest = folder_read(root, "proc/self/cgroup", text, sizeof text) ? text : NULL;
+    char *rest = folder_read(root, "proc/self/cgroup", text, sizeof text) ? text : nullptr;
     for (char *path; (path = strsep(&rest, "\n"));) {
         strsep(&path, ":");
         char *controllers = strsep(&path, ":");

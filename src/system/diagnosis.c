@@ -54,7 +54,7 @@ static bool blame_variable(const Report *report, const char *name, const char *e
 static void blame_no_gpu(const Inventory *inventory, const Report *report, Error *error)
 {
     const Machine *machine = &report->machine;
-    const AbsentGpu *absent = NULL;
+    const AbsentGpu *absent = nullptr;
     for (int i = 0; !absent && i < machine->absent_gpu_count; i++)
         if (bus_find_gpu(&inventory->bus, machine->absent_gpus[i].bdf)->vendor_id == PCI_VENDOR_AMD_GPU)
             absent = &machine->absent_gpus[i];
@@ -75,8 +75,8 @@ static void blame_no_gpu(const Inventory *inventory, const Report *report, Error
 static void blame_nodes(const Inventory *inventory, Report *report, Error *error)
 {
     Sight *sights = inventory_look(inventory, report, true);
-    const Sight *denied = NULL;
-    const KfdNode *selected = NULL;
+    const Sight *denied = nullptr;
+    const KfdNode *selected = nullptr;
     bool opened = false;
     for (int i = inventory->kfd.node_count - 1; i >= 0; i--) {
         denied = sights[i].refusal == EACCES ? &sights[i] : denied;

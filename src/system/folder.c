@@ -156,7 +156,7 @@ static bool read_text(const Folder *file, char *text, size_t size, bool *termina
         text[end - 1] = '\0';
     if (strncmp(text, UNREADABLE_MARK, strlen(UNREADABLE_MARK)) != 0)
         return true;
-    errno = (int)strtol(text + strlen(UNREADABLE_MARK), NULL, 10);
+    errno = (int)strtol(text + strlen(UNREADABLE_MARK), nullptr, 10);
     text[0] = '\0';
     return false;
 }

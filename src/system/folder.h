@@ -61,7 +61,7 @@ bool folder_read_lines(const Folder *folder, const char *name, const char *last_
 
 /*
  * As folder_read, but a capture gets only the parts between separators that start with one of `prefixes`, a
- * list that ends with NULL; so does `text`. For files that also hold what is private.
+ * list that ends with nullptr; so does `text`. For files that also hold what is private.
  */
 bool folder_read_only(const Folder *folder, const char *name, const char *const *prefixes, char separator,
                       char *text, size_t size);

@@ -72,13 +72,13 @@ static int64_t read_size(const Folder *folder, const char *name)
 
 const char *gpu_garbled_file(const BusFunction *function)
 {
-    static Names sizes = {"mem_info_vram_total", "mem_info_vis_vram_total", NULL};
+    static Names sizes = {"mem_info_vram_total", "mem_info_vis_vram_total", nullptr};
     char text[64];
     for (const char *const *name = sizes; *name; name++)
         if (folder_read(&function->folder, *name, text, sizeof text) &&
             read_size(&function->folder, *name) == UNKNOWN)
             return *name;
-    return NULL;
+    return nullptr;
 }
 
 static void read_word(const Folder *folder, const char *name, char *word, size_t size)

@@ -3,7 +3,7 @@
 
 #include "system/kfd.h"
 
-/* Either may be NULL. What a runtime has said of the GPU's name, processor and memory stands. */
+/* Either may be nullptr. What a runtime has said of the GPU's name, processor and memory stands. */
 void gpu_describe(const Folder *root, const BusFunction *function, const KfdNode *node, Device *gpu);
 
 /* The part that changes: the state of each link on its path, and its error counters. */
@@ -16,5 +16,5 @@ void gpu_share_package(const Device *from, Device *to);
 /* From its IDs alone. */
 Phrase gpu_name(int vendor_id, int device_id);
 
-/* The name of a file of sizes that is there but makes no sense; NULL if there is none. */
+/* The name of a file of sizes that is there but makes no sense; nullptr if there is none. */
 const char *gpu_garbled_file(const BusFunction *function);

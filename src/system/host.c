@@ -30,7 +30,7 @@ static int compare_settings(const void *a, const void *b)
 static void read_settings(Environment *environment)
 {
     free(environment->settings);
-    environment->settings = NULL;
+    environment->settings = nullptr;
     environment->setting_count = 0;
     for (char **variable = environ; *variable; variable++) {
         const char *equals = strchr(*variable, '=');
@@ -49,14 +49,14 @@ const char *host_setting(const Report *report, const char *name)
     for (int i = 0; i < report->environment.setting_count; i++)
         if (strcmp(report->environment.settings[i].name, name) == 0)
             return report->environment.settings[i].value;
-    return NULL;
+    return nullptr;
 }
 
 /* x86 has a CPU flag for it. Elsewhere the firmware's tables name the hypervisor. */
 static bool is_virtual(const Folder *root, const char *cpuinfo)
 {
-    static Names vendors = {"QEMU", "VMware, Inc.", "Xen", "innotek GmbH", NULL};
-    static Names products = {"KVM", "KVM Virtual Machine", "Virtual Machine", "OpenStack Nova", NULL};
+    static Names vendors = {"QEMU", "VMware, Inc.", "Xen", "innotek GmbH", nullptr};
+    static Names products = {"KVM", "KVM Virtual Machine", "Virtual Machine", "OpenStack Nova", nullptr};
     char text[ATTRIBUTE_SIZE];
     if (strstr(cpuinfo, " hypervisor"))
         return true;
@@ -81,7 +81,7 @@ static void name_cpus(const char *cpuinfo, Machine *machine)
 
 void host_read_peer_options(const Folder *root, Environment *environment)
 {
-    static Names options = {"PCI_P2PDMA", "DMABUF_MOVE_NOTIFY", "HSA_AMD_P2P", NULL};
+    static Names options = {"PCI_P2PDMA", "DMABUF_MOVE_NOTIFY", "HSA_AMD_P2P", nullptr};
     char name[sizeof environment->kernel + sizeof "config-"];
     TEXT_FORMAT(name, "config-%s", environment->kernel);
     Folder boot = folder_enter(root, "boot");
@@ -116,7 +116,7 @@ void host_describe(const Folder *root, Report *report)
     else if (environment->backend != BACKEND_HOST && folder_read(&folder, "initstate", text, sizeof text))
         TEXT_FORMAT(environment->driver, "%s " IN_TREE, module);
 
-    static Names lines = {"model name", "flags", NULL};
+    static Names lines = {"model name", "flags", nullptr};
     folder_read_only(root, "proc/cpuinfo", lines, '\n', text, sizeof text);
     report->machine.virtualized = is_virtual(root, text);
     name_cpus(text, &report->machine);

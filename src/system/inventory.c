@@ -27,7 +27,7 @@ static bool has_nvidia_driver(const Folder *root)
     Folder folder = folder_enter(root, "dev");
     Listing listing = {0};
     bool found = false;
-    folder.recorder = NULL;
+    folder.recorder = nullptr;
     folder_list(&folder, &listing);
     for (int i = 0; i < listing.count; i++)
         found |= numbered_name(listing.names[i], "nvidia") != UNKNOWN;
@@ -60,7 +60,7 @@ BackendKind inventory_choose_backend(const Inventory *inventory)
 /* The one node that an index, or the start of a UUID, names; else UNKNOWN. */
 static int resolve_item(const Kfd *kfd, const Sight *sights, const char *item, size_t length)
 {
-    char *end = NULL;
+    char *end = nullptr;
     long index = strtol(item, &end, 0);
     int found = UNKNOWN;
     for (int i = 0; i < kfd->node_count; i++) {

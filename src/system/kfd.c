@@ -129,7 +129,7 @@ static bool is_at(const KfdNode *node, const Device *device)
 
 const KfdNode *kfd_find(const Kfd *kfd, const Device *device)
 {
-    const KfdNode *by_address = NULL;
+    const KfdNode *by_address = nullptr;
     for (const KfdNode *node = kfd->nodes; node && node < kfd->nodes + kfd->node_count; node++) {
         if (!kfd_is_gpu(node))
             continue;

@@ -19,7 +19,7 @@ static bool ends_with(const char *text, const char *end)
 
 static bool is_capture(const Folder *folder)
 {
-    static Names tops = {"sys", "proc", "kfd", "topology", "nodes", CAPTURE_NOTES, NULL};
+    static Names tops = {"sys", "proc", "kfd", "topology", "nodes", CAPTURE_NOTES, nullptr};
     Listing listing;
     bool found = false;
     folder_list(folder, &listing);

@@ -8,7 +8,7 @@ int numa_list_cpu_nodes(const Folder *root, int **nodes)
     Folder folder = folder_enter(root, "sys/devices/system/node");
     Listing listing;
     int count = 0;
-    *nodes = NULL;
+    *nodes = nullptr;
     folder_list(&folder, &listing);
     for (int i = 0; i < listing.count && count < DEVICES_MAX / 2; i++) {
         int number = numbered_name(listing.names[i], "node");
@@ -36,7 +36,8 @@ static void describe_cpu(const Folder *root, Device *cpu)
     if (folder_read(&node, "cpulist", text, sizeof text) && text[0]) {
         if (strlen(text) < sizeof cpu->cpus)
             TEXT_SET(cpu->cpus, text);
-        Folder first = folder_enter(root, "sys/devices/system/cpu/cpu%ld/topology", strtol(text, NULL, 10));
+        Folder first =
+            folder_enter(root, "sys/devices/system/cpu/cpu%ld/topology", strtol(text, nullptr, 10));
         int socket = folder_int(&first, "physical_package_id");
         if (socket != UNKNOWN)
             cpu->package = socket;
@@ -47,7 +48,7 @@ static void describe_cpu(const Folder *root, Device *cpu)
 
 static void report_memoryless(Report *report)
 {
-    Finding *finding = NULL;
+    Finding *finding = nullptr;
     char nodes[256] = "";
     for (int i = 0; i < report->machine.device_count; i++) {
         const Device *cpu = &report->machine.devices[i];

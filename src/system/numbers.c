@@ -10,7 +10,7 @@
 
 bool leading_number(const char *text, uint64_t *value)
 {
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     *value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
     return isdigit((unsigned char)text[0]) && errno == 0 && (!*end || isspace((unsigned char)*end));

@@ -76,7 +76,7 @@ static bool load(Error *error)
     };
     void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
-        void *symbol = library ? dlsym(library, symbols[i].name) : NULL;
+        void *symbol = library ? dlsym(library, symbols[i].name) : nullptr;
         if (!symbol)
             return error_set(error, "cannot load NVML: %s", dlerror());
         memcpy(symbols[i].place, &symbol, sizeof symbol);
@@ -142,7 +142,7 @@ const NvmlGpu *nvml_find(const NvmlSurvey *survey, const char *bdf)
     for (int i = 0; i < survey->gpu_count; i++)
         if (strcmp(survey->gpus[i].bdf, bdf) == 0)
             return &survey->gpus[i];
-    return NULL;
+    return nullptr;
 }
 
 /* A desktop holds memory too, and is no job. */
@@ -161,18 +161,18 @@ static void *survey_early(void *survey)
 {
     Error ignored;
     nvml_survey(survey, &ignored);
-    return NULL;
+    return nullptr;
 }
 
 void nvml_begin_survey(void)
 {
-    early.begun = early.begun || pthread_create(&early.thread, NULL, survey_early, &early.survey) == 0;
+    early.begun = early.begun || pthread_create(&early.thread, nullptr, survey_early, &early.survey) == 0;
 }
 
 void nvml_mark_busy(Machine *machine)
 {
     if (early.begun)
-        pthread_join(early.thread, NULL);
+        pthread_join(early.thread, nullptr);
     else
         survey_early(&early.survey);
     early.begun = false;

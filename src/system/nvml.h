@@ -26,7 +26,7 @@ extern const Record nvml_survey_record;
 /* Loads the library on the first call. Free the survey with record_free. */
 bool nvml_survey(NvmlSurvey *survey, Error *error);
 
-/* NULL if the survey lacks it. */
+/* nullptr if the survey lacks it. */
 const NvmlGpu *nvml_find(const NvmlSurvey *survey, const char *bdf);
 
 /*

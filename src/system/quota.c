@@ -18,7 +18,7 @@ static void tighten(const Folder *cgroup, bool is_version_1, void *context)
     } else if (folder_read(cgroup, "cpu.max", text, sizeof text)) {
         char *rest;
         quota = strtod(text, &rest);
-        period = strtod(rest, NULL);
+        period = strtod(rest, nullptr);
     }
     if (quota > 0 && period > 0)
         *least = fmin(*least, quota / period);

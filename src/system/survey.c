@@ -42,7 +42,7 @@ static int64_t bank_bytes(const Kfd *kfd, KfdNode *node, bool system_memory)
 static void add_cpus(const Inventory *inventory, Machine *machine)
 {
     const Kfd *kfd = &inventory->kfd;
-    int *numbers = NULL;
+    int *numbers = nullptr;
     int count = numa_list_cpu_nodes(&inventory->root, &numbers);
     int empty = 0;
     for (KfdNode *node = kfd->nodes; node && node < kfd->nodes + kfd->node_count; node++) {
@@ -185,7 +185,7 @@ static void note_nodes(Report *report, const int *numbers, int count, const char
 
 static void note_damage(const Kfd *kfd, Report *report)
 {
-    int *incomplete = NULL;
+    int *incomplete = nullptr;
     int count = 0;
     for (const KfdNode *node = kfd->nodes; node && node < kfd->nodes + kfd->node_count; node++)
         if (node->flawed || node->io_link_count == UNKNOWN || (kfd_is_gpu(node) && !node->bdf[0]))
@@ -204,7 +204,7 @@ static void note_unknown_slots(const Inventory *inventory, Report *report)
         if (gpu->pci.hop_count == 0 || gpu->partition > 0)
             continue;
         const BusFunction *function = bus_find_gpu(&inventory->bus, gpu->bdf);
-        const char *garbled = function ? gpu_garbled_file(function) : NULL;
+        const char *garbled = function ? gpu_garbled_file(function) : nullptr;
         if (garbled)
             report_add_note(report, "%s: its %s is cut short or garbled", device_label(gpu).text, garbled);
         if (!gpu->bdf[0])

@@ -20,7 +20,7 @@ static bool start_helper(int output_fd, pid_t *pid, Error *error)
 {
     char path[PATH_MAX] = "";
     char *slash =
-        readlink("/proc/self/exe", path, sizeof path - sizeof HELPER - 1) > 0 ? strrchr(path, '/') : NULL;
+        readlink("/proc/self/exe", path, sizeof path - sizeof HELPER - 1) > 0 ? strrchr(path, '/') : nullptr;
     if (!slash)
         return error_set(error, "cannot find " HELPER ": /proc/self/exe cannot be read");
     memcpy(slash + 1, HELPER, sizeof HELPER);
@@ -29,7 +29,7 @@ static bool start_helper(int output_fd, pid_t *pid, Error *error)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output_fd, STDERR_FILENO);
-    int failure = posix_spawn(pid, path, &actions, NULL, (char *[]){HELPER, NULL}, environ);
+    int failure = posix_spawn(pid, path, &actions, nullptr, (char *[]){HELPER, nullptr}, environ);
     posix_spawn_file_actions_destroy(&actions);
     return !failure || error_set(error, "cannot run %s: %s. It is built where libhsakmt is installed", path,
                                  strerror(failure));
@@ -37,7 +37,7 @@ static bool start_helper(int output_fd, pid_t *pid, Error *error)
 
 static bool await_helper(pid_t pid, int64_t deadline_ns)
 {
-    while (waitpid(pid, NULL, WNOHANG) == 0) {
+    while (waitpid(pid, nullptr, WNOHANG) == 0) {
         if (clock_deadline_ns() > deadline_ns) {
             kill(pid, SIGKILL);
             return false;

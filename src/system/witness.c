@@ -189,7 +189,7 @@ static void check_partitions(const Kfd *kfd, Report *report)
     const Machine *machine = &report->machine;
     for (int i = 0; i < machine->device_count && kfd->denied_count == 0; i++) {
         const Device *gpu = &machine->devices[i];
-        const KfdNode *node = gpu->kind == DEVICE_GPU ? kfd_find(kfd, gpu) : NULL;
+        const KfdNode *node = gpu->kind == DEVICE_GPU ? kfd_find(kfd, gpu) : nullptr;
         if (!node || machine_package_leader(machine, i) != i)
             continue;
         int expected = 0;

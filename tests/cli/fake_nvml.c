@@ -17,8 +17,8 @@ static long setting(int position)
 {
     char line[64] = "";
     const char *path = getenv("FAKE_NVML");
-    FILE *file = path ? fopen(path, "re") : NULL;
-    char *at = file ? fgets(line, sizeof line, file) : NULL;
+    FILE *file = path ? fopen(path, "re") : nullptr;
+    char *at = file ? fgets(line, sizeof line, file) : nullptr;
     if (file)
         fclose(file);
     long value = -1;

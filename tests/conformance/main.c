@@ -20,7 +20,7 @@ int main(int argc, char **argv)
         fputs("usage: conformance hsa|cuda|host\n", stderr);
         return 2;
     }
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
     if (!open_rig(kind))
         return 1;
     if (rig_on_gpu())

@@ -38,7 +38,8 @@ Region region_pitched(int turn)
 
 Work region_work(const Region *region, WorkKind kind, KernelId kernel, const Area *dst, const Area *src)
 {
-    Work work = rig_work(kind, kernel, dst ? &dst->buffer : NULL, src ? &src->buffer : NULL, region->width);
+    Work work =
+        rig_work(kind, kernel, dst ? &dst->buffer : nullptr, src ? &src->buffer : nullptr, region->width);
     work.args.rows = region->rows;
     if (dst) {
         work.args.dst += region->dst_offset;

@@ -20,7 +20,7 @@ typedef struct Region {
 Region region_linear(int turn);
 Region region_pitched(int turn);
 
-/* Work on that region. Either area may be NULL. */
+/* Work on that region. Either area may be nullptr. */
 Work region_work(const Region *region, WorkKind kind, KernelId kernel, const Area *dst, const Area *src);
 
 /* These change the destination's model. */

@@ -126,7 +126,7 @@ void rig_wait(int lane, double *stamps_ns)
 void rig_run(const Work *work)
 {
     rig_submit(0, work);
-    rig_wait(0, NULL);
+    rig_wait(0, nullptr);
 }
 
 /* Moves a whole buffer's bytes in or out. GPU memory is reached through a copy by its own GPU. */

@@ -67,7 +67,7 @@ static void fills_repeat_the_low_bytes_of_the_value(void **state)
         if (turn % 2 && (region.width | region.dst_pitch) % value_bytes)
             continue;
         region.width = roundup(region.width, turn % 4 ? value_bytes : 4);
-        Work work = region_work(&region, WORK_FILL, KERNEL_PATTERN, &own, NULL);
+        Work work = region_work(&region, WORK_FILL, KERNEL_PATTERN, &own, nullptr);
         work.value_bytes = value_bytes;
         work.args.pattern.even = UINT64_C(0x1122334455667788) + (uint64_t)turn;
         if (rig_support(&work) == SUPPORT_NONE)
@@ -107,7 +107,7 @@ static void the_executor_pushes_to_and_pulls_from_each_peer(void **state)
         skip();
     for (int peer = rig.executor + 1; peer < machine->device_count; peer++) {
         if (!machine_link(machine, rig.executor, peer)->access) {
-            Work work = rig_work(WORK_KERNEL, KERNEL_COPY, NULL, NULL, PEER_BYTES);
+            Work work = rig_work(WORK_KERNEL, KERNEL_COPY, nullptr, nullptr, PEER_BYTES);
             work.dst_device = peer;
             assert_int_equal(rig_support(&work), SUPPORT_NONE);
             continue;
@@ -128,5 +128,5 @@ int test_copies(void)
         cmocka_unit_test(fills_repeat_the_low_bytes_of_the_value),
         cmocka_unit_test(the_executor_pushes_to_and_pulls_from_each_peer),
     };
-    return cmocka_run_group_tests(copies, NULL, NULL);
+    return cmocka_run_group_tests(copies, nullptr, nullptr);
 }

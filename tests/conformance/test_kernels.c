@@ -113,7 +113,7 @@ static void pattern_runs_on_from_row_to_row(void **state)
     rig_need_kernels();
     for (int turn = 0; turn < 2 * REGION_TURNS; turn++) {
         Region region = either_shape(turn);
-        Work work = region_work(&region, WORK_KERNEL, KERNEL_PATTERN, area_for(turn), NULL);
+        Work work = region_work(&region, WORK_KERNEL, KERNEL_PATTERN, area_for(turn), nullptr);
         work.args.pattern = random_pattern();
         rig_run(&work);
         reference_pattern(&region, area_for(turn), work.args.pattern);
@@ -144,7 +144,7 @@ static void check_counts_and_places_each_bad_byte(void **state)
         Region region = either_shape(turn);
         region.src_offset = region.dst_offset;
         region.src_pitch = region.dst_pitch;
-        Work work = region_work(&region, WORK_KERNEL, KERNEL_CHECK, NULL, area_for(turn));
+        Work work = region_work(&region, WORK_KERNEL, KERNEL_CHECK, nullptr, area_for(turn));
         work.args.pattern = random_pattern();
         reference_pattern(&region, area_for(turn), work.args.pattern);
         Totals wanted = damage(&region, area_for(turn), (uint64_t)turn % 7);
@@ -167,7 +167,7 @@ static void read_sums_every_byte_once(void **state)
         uint64_t sum = 0;
         for (uint64_t i = 0; i < region.width; i++)
             sum += (uint64_t)area_for(turn)->model[region.src_offset + i] << 8 * (i % 8);
-        Totals found = run_tallied(region_work(&region, WORK_KERNEL, KERNEL_READ, NULL, area_for(turn)));
+        Totals found = run_tallied(region_work(&region, WORK_KERNEL, KERNEL_READ, nullptr, area_for(turn)));
         assert_int_equal(found.examined, region.width);
         assert_int_equal(found.sum, sum);
     }
@@ -182,7 +182,7 @@ static void chase_follows_the_chain_through_every_cell(void **state)
         uint64_t cells = UINT64_C(2) << 3 * turn;
         uint64_t pitch = 8 + 40 * (uint64_t)turn;
         Region region = {.width = 8, .rows = cells, .dst_pitch = pitch, .src_pitch = pitch};
-        Work chain = region_work(&region, WORK_KERNEL, KERNEL_CHAIN, area, NULL);
+        Work chain = region_work(&region, WORK_KERNEL, KERNEL_CHAIN, area, nullptr);
         rig_run(&chain);
         for (uint64_t i = 0; i < cells; i++) {
             uint64_t next = CHAIN_NEXT(i, cells);
@@ -192,7 +192,7 @@ static void chase_follows_the_chain_through_every_cell(void **state)
 
         /* Two whole laps, and the first link again. */
         region.width = 2 * cells + 1;
-        Totals found = run_tallied(region_work(&region, WORK_KERNEL, KERNEL_CHASE, NULL, area));
+        Totals found = run_tallied(region_work(&region, WORK_KERNEL, KERNEL_CHASE, nullptr, area));
         assert_int_equal(found.examined, region.width);
         assert_int_equal(found.sum, cells * (cells - 1) + CHAIN_NEXT(0, cells));
     }

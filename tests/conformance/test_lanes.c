@@ -14,7 +14,7 @@
 static WorkKind by_kernel = WORK_KERNEL;
 static WorkKind by_copy = WORK_COPY;
 
-#define FOR_KIND(test, kind) {#test "_" #kind, test, NULL, NULL, &(kind)}
+#define FOR_KIND(test, kind) {#test "_" #kind, test, nullptr, nullptr, &(kind)}
 #define FOR_BOTH_KINDS(test) FOR_KIND(test, by_kernel), FOR_KIND(test, by_copy)
 
 static WorkKind kind_of(void **state)
@@ -52,7 +52,7 @@ static void a_full_lane_runs_in_order(void **state)
         rig_submit(3, &in);
         rig_submit(3, &out);
     }
-    rig_wait(3, NULL);
+    rig_wait(3, nullptr);
     area_verify(&far);
     area_verify(&own);
     area_destroy(&far);
@@ -84,7 +84,7 @@ static void the_gate_holds_every_lane_each_time_it_closes(void **state)
             rig.backend->ops->open_gate(rig.backend);
         }
         for (int lane = 0; lane < LANES; lane++)
-            rig_wait(lane, NULL);
+            rig_wait(lane, nullptr);
         assert_int_equal(early, 0);
         area_verify(&far);
     }
@@ -162,7 +162,7 @@ static void kernel_lanes_overlap(void **state)
     Area far = area_on_host(CELLS * 64);
     Area tallies = area_on_executor(LANES * sizeof(Tally));
     Region chain = {.width = LINKS, .rows = CELLS, .src_pitch = 64};
-    Work work = region_work(&chain, WORK_KERNEL, KERNEL_CHASE, NULL, &far);
+    Work work = region_work(&chain, WORK_KERNEL, KERNEL_CHASE, nullptr, &far);
     work.stamp_start = work.stamp_end = true;
 
     double stamps_ns[LANES][2];
@@ -195,7 +195,7 @@ static void more_lanes_than_queues_all_finish(void **state)
         rig_submit(lane, &work);
     }
     for (int lane = LANES - 1; lane >= 0; lane--)
-        rig_wait(lane, NULL);
+        rig_wait(lane, nullptr);
     area_verify(&own);
     area_destroy(&far);
     area_destroy(&own);
@@ -210,7 +210,7 @@ int test_lanes(void)
         cmocka_unit_test(kernel_lanes_overlap),
         FOR_BOTH_KINDS(more_lanes_than_queues_all_finish),
     };
-    return cmocka_run_group_tests(lanes, NULL, NULL);
+    return cmocka_run_group_tests(lanes, nullptr, nullptr);
 }
 
 /* A gate that stays closed stands in for an engine that hangs. */
@@ -228,7 +228,7 @@ static void a_wait_gives_up_at_its_deadline(void **state)
     rig_submit(0, &work);
     Error error = {""};
     int64_t deadline_ns = clock_deadline_ns() + PAUSE_NS;
-    Outcome outcome = rig.backend->ops->wait(rig.backend, 0, deadline_ns, NULL, &error);
+    Outcome outcome = rig.backend->ops->wait(rig.backend, 0, deadline_ns, nullptr, &error);
     int64_t ended_ns = clock_deadline_ns();
     rig.backend->ops->open_gate(rig.backend);
     assert_int_equal(outcome, OUTCOME_TIMEOUT);
@@ -239,5 +239,5 @@ static void a_wait_gives_up_at_its_deadline(void **state)
 int test_deadline(void)
 {
     const struct CMUnitTest deadline[] = {cmocka_unit_test(a_wait_gives_up_at_its_deadline)};
-    return cmocka_run_group_tests(deadline, NULL, NULL);
+    return cmocka_run_group_tests(deadline, nullptr, nullptr);
 }

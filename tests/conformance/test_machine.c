@@ -42,7 +42,7 @@ static void hold_data(int device, Pool pool, int user)
     Area areas[] = {area_create(device, pool, 1, user), area_create(device, pool, 2 * PAGE_BYTES + 1, user)};
     for (size_t i = 0; i < COUNT_OF(areas); i++) {
         assert_int_equal(areas[i].buffer.address % PAGE_BYTES, 0);
-        assert_int_equal(areas[i].buffer.host == NULL, machine_is_gpu(&rig.report.machine, device));
+        assert_int_equal(areas[i].buffer.host == nullptr, machine_is_gpu(&rig.report.machine, device));
         area_verify(&areas[i]);
     }
     for (size_t i = 0; i < COUNT_OF(areas); i++)
@@ -105,5 +105,5 @@ int test_machine(void)
         cmocka_unit_test(a_cpu_that_uses_gpu_memory_gets_a_pointer),
         cmocka_unit_test(more_than_there_is_reads_as_exhaustion),
     };
-    return cmocka_run_group_tests(machine, NULL, NULL);
+    return cmocka_run_group_tests(machine, nullptr, nullptr);
 }

@@ -38,7 +38,7 @@ static void require_loads(const char *text)
 {
     Report report;
     Error error = {"what was saved is not JSON"};
-    json_t *json = json_loads(text, 0, NULL);
+    json_t *json = json_loads(text, 0, nullptr);
     fuzz_require(json && report_from_json(json, &report, &error), error.message);
     report_free(&report);
     json_decref(json);
@@ -46,7 +46,7 @@ static void require_loads(const char *text)
 
 static void display_as(const Report *report, ViewOptions view)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     display_report(out, report, &view);

@@ -15,7 +15,7 @@ static const char odd_others[] = "[true, false, -1, [], {}, [{}], [null], [0, 0]
 
 typedef struct Place {
     json_t *parent;
-    const char *key; /* NULL in an array */
+    const char *key; /* nullptr in an array */
     size_t index;
     json_t *value;
 } Place;
@@ -27,33 +27,33 @@ typedef struct Places {
 
 static void collect(json_t *parent, Places *places)
 {
-    const char *key = NULL;
+    const char *key = nullptr;
     size_t index = 0;
-    json_t *value = NULL;
+    json_t *value = nullptr;
     json_object_foreach (parent, key, value) {
         *APPEND(places->items, places->count) = (Place){parent, key, 0, value};
         collect(value, places);
     }
     json_array_foreach (parent, index, value) {
-        *APPEND(places->items, places->count) = (Place){parent, NULL, index, value};
+        *APPEND(places->items, places->count) = (Place){parent, nullptr, index, value};
         collect(value, places);
     }
 }
 
 static json_t *one_of(const char *list, unsigned *seed)
 {
-    json_t *all = json_loads(list, 0, NULL);
+    json_t *all = json_loads(list, 0, nullptr);
     json_t *one = json_incref(json_array_get(all, (size_t)rand_r(seed) % json_array_size(all)));
     json_decref(all);
     return one;
 }
 
-/* NULL removes the value. */
+/* nullptr removes the value. */
 static json_t *replacement(const Place *place, const Place *other, unsigned *seed)
 {
     int choice = rand_r(seed) % 8;
     if (choice == 0)
-        return NULL;
+        return nullptr;
     if (choice == 1)
         return json_deep_copy(other->value);
     if (choice == 2)
@@ -94,12 +94,12 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
         start--;
     while (end < size && data[end] != '\n')
         end++;
-    json_t *line = rand_r(&seed) % 8 ? json_loadb((char *)data + start, end - start, 0, NULL) : NULL;
+    json_t *line = rand_r(&seed) % 8 ? json_loadb((char *)data + start, end - start, 0, nullptr) : nullptr;
     if (!line)
         return LLVMFuzzerMutate(data, size, capacity);
     for (int changes = 1 + rand_r(&seed) % 3; changes > 0; changes--)
         change_one(line, &seed);
-    size_t length = json_dumpb(line, NULL, 0, JSON_COMPACT);
+    size_t length = json_dumpb(line, nullptr, 0, JSON_COMPACT);
     size_t new_size = size - (end - start) + length;
     if (new_size <= capacity) {
         memmove(data + start + length, data + end, size - end);

@@ -102,11 +102,11 @@ static inline void figures(Report *report, int a, int b, double there_gb_s, doub
     both->direction_count = 2;
 }
 
-/* Judges the report. NULL if it has no finding. */
+/* Judges the report. nullptr if it has no finding. */
 static inline const Finding *gravest(Report *report)
 {
     judge_report(report);
-    const Finding *worst = NULL;
+    const Finding *worst = nullptr;
     for (int i = 0; i < report->finding_count; i++)
         if (!worst || report->findings[i].severity > worst->severity)
             worst = &report->findings[i];

@@ -88,7 +88,7 @@ static void a_named_size_is_kept_or_refused_with_the_size_that_fits(void **state
     Error why;
     assert_true(named_size_fits(&machine, 5 * GIB, &why));
     assert_false(named_size_fits(&machine, INT64_MAX, &why));
-    uint64_t offered = strtoull(strrchr(why.message, ' '), NULL, 10) * MIB;
+    uint64_t offered = strtoull(strrchr(why.message, ' '), nullptr, 10) * MIB;
     assert_true(named_size_fits(&machine, offered, &why));
     assert_false(named_size_fits(&machine, offered + offered / 50, &why));
     record_free(&machine_record, &machine);
@@ -110,5 +110,5 @@ int main(void)
         cmocka_unit_test(a_named_size_is_kept_or_refused_with_the_size_that_fits),
         cmocka_unit_test(a_copy_within_memory_outgrows_the_cache_and_the_start_up),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -169,7 +169,7 @@ static void a_saved_report_looks_as_it_did(void **state)
 {
     Report saved;
     Error error;
-    json_t *json = json_loads(shown(*state, (ViewOptions){.format = FORMAT_JSON}), 0, NULL);
+    json_t *json = json_loads(shown(*state, (ViewOptions){.format = FORMAT_JSON}), 0, nullptr);
     assert_true(report_from_json(json, &saved, &error));
     for (int format = 0; format_names[format]; format++) {
         char *before = strdup(shown(*state, (ViewOptions){.format = (Format)format}));
@@ -193,5 +193,5 @@ int main(void)
         WITH_REPORT(hostile_text_stays_text_in_every_format),
         WITH_REPORT(a_saved_report_looks_as_it_did),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -250,5 +250,5 @@ int main(void)
         cmocka_unit_test(one_h100_at_a_quarter_of_the_others_fails),
         cmocka_unit_test(a_shared_h100_passes_at_its_slowest),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -119,5 +119,5 @@ int main(void)
         cmocka_unit_test(copies_that_ran_in_turn_get_only_their_bytes_over_the_common_span),
         cmocka_unit_test(the_closed_sum_and_the_poison_agree_with_the_bytes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

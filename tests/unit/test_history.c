@@ -206,5 +206,5 @@ int main(void)
         WITH_DATABASE(a_fault_stands_until_its_gpu_is_probed_again),
         cmocka_unit_test(probes_wait_an_interval_after_boot_and_resume),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

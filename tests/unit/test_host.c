@@ -151,5 +151,5 @@ int main(void)
         cmocka_unit_test_setup_teardown(busy_lanes_keep_their_order, set_up, tear_down),
         cmocka_unit_test_setup_teardown(idle_threads_use_no_processor, set_up, tear_down),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -90,5 +90,5 @@ int main(void)
         cmocka_unit_test(memory_rates_match_the_data_sheets),
         cmocka_unit_test(the_grid_is_no_larger_than_the_work),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

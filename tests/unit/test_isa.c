@@ -43,7 +43,7 @@ static void *translate(void *context, uint64_t address, uint64_t bytes)
         if (offset >= regions[id].start && offset < regions[id].end && bytes <= regions[id].end - offset)
             return regions[id].gpu + offset;
     }
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t random_word(void)
@@ -102,7 +102,7 @@ static IsaOutcome run_on_gpu(uint64_t descriptor, KernelArgs args)
     regions[ARGUMENTS].end = roundup(sizeof args, 64); /* compilers round scalar loads up */
     memcpy(regions[ARGUMENTS].gpu, &args, sizeof args);
     return isa_run(
-        &(IsaDispatch){descriptor, base_of(ARGUMENTS), args.items, KERNEL_GROUP_ITEMS, translate, NULL});
+        &(IsaDispatch){descriptor, base_of(ARGUMENTS), args.items, KERNEL_GROUP_ITEMS, translate, nullptr});
 }
 
 static void run_on_host(HostKernel *kernel, KernelArgs args)
@@ -332,9 +332,9 @@ static void an_unknown_instruction_is_reported(void **state)
     };
     uint64_t descriptor = load(amd_code_objects, kernel_symbol(KERNEL_COPY));
     uint64_t entry_offset;
-    memcpy(&entry_offset, translate(NULL, descriptor + 16, 8), 8);
+    memcpy(&entry_offset, translate(nullptr, descriptor + 16, 8), 8);
     for (size_t i = 0; i < COUNT_OF(encodings); i++) {
-        memcpy(translate(NULL, descriptor + entry_offset, 8), &encodings[i], 8);
+        memcpy(translate(nullptr, descriptor + entry_offset, 8), &encodings[i], 8);
         IsaOutcome outcome = run_on_gpu(descriptor, (KernelArgs){.items = KERNEL_GROUP_ITEMS});
         assert_int_equal(outcome.status, ISA_UNKNOWN_INSTRUCTION);
         assert_int_equal(outcome.address, descriptor + entry_offset);
@@ -354,5 +354,5 @@ int main(void)
         cmocka_unit_test(an_access_out_of_range_is_reported),
         cmocka_unit_test(an_unknown_instruction_is_reported),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -332,7 +332,7 @@ static void no_peer_access_lists_every_obstacle(void **state)
     assert_gravest(&report, FINDING_SMALL_BAR, SEVERITY_INFO);
     assert_int_equal(report.finding_count, 2);
     Names obstacles = {"16 GiB of 32 GiB", "0x380000000000", "44-bit", "socket", "IOMMU",
-                       "HSA_AMD_P2P",      "14.0 GB/s",      NULL};
+                       "HSA_AMD_P2P",      "14.0 GB/s",      nullptr};
     for (const char *const *obstacle = obstacles; *obstacle; obstacle++)
         assert_says(&report.findings[1], *obstacle);
     report_free(&report);
@@ -390,5 +390,5 @@ int main(void)
         cmocka_unit_test(errors_weigh_by_kind_and_number),
         cmocka_unit_test(a_fault_comes_before_untested_and_that_before_busy),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -328,5 +328,5 @@ int main(void)
         cmocka_unit_test(a_wish_is_for_what_is_shown),
         cmocka_unit_test(repeating_grows_nothing_and_forgets_no_failure),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -58,7 +58,7 @@ static Report random_report(uint64_t *seed)
 
 static char *printed(const Report *report, Format format)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     display_report(out, report, &(ViewOptions){.format = format});
@@ -77,12 +77,12 @@ static const char *pick(uint64_t *seed, Names choices)
 static char *dressed(const char *clean, uint64_t *seed)
 {
     const char *prefix =
-        pick(seed, (Names){"", "", "> ", "node07: ", "[2026-03-01 12:00:01] ", "\033[1;32m", NULL});
-    const char *ending = pick(seed, (Names){"\n", "\r\n", "\n\n", "\033[0m\n", "\r", "\r\r\n", NULL});
-    const char *space = pick(seed, (Names){" ", " ", "\t", "\xC2\xA0", NULL});
+        pick(seed, (Names){"", "", "> ", "node07: ", "[2026-03-01 12:00:01] ", "\033[1;32m", nullptr});
+    const char *ending = pick(seed, (Names){"\n", "\r\n", "\n\n", "\033[0m\n", "\r", "\r\r\n", nullptr});
+    const char *space = pick(seed, (Names){" ", " ", "\t", "\xC2\xA0", nullptr});
     int (*letter)(int) = (int (*[])(int)){abs, tolower, toupper}[random_below(seed, 3)];
     bool drops_blanks = random_below(seed, 2);
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     fprintf(out, "I ran this on 2 GPUs:\n\033]0;me@box\a$ sudo ./run\n```\n%s", prefix);
@@ -192,5 +192,5 @@ int main(void)
         cmocka_unit_test(a_log_that_is_cut_anywhere_never_gives_a_wrong_figure),
         cmocka_unit_test(a_damaged_log_is_refused_or_gives_a_report_that_can_be_used),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -62,8 +62,8 @@ static void refuses(const char *list, const char *key, json_t *value, const char
 static void a_bad_document_is_refused_with_its_cause(void **state)
 {
     (void)state;
-    refuses(NULL, "schema", json_integer(2), "newer");
-    refuses(NULL, "machine", json_null(), "not a rocm-bw result");
+    refuses(nullptr, "schema", json_integer(2), "newer");
+    refuses(nullptr, "machine", json_null(), "not a rocm-bw result");
     refuses("results", "dst", json_integer(2), "device 2");
     refuses("results", "src", json_integer(-1), "results: item 0: src");
     refuses("results", "status", json_string("fine"), "unknown word");
@@ -108,5 +108,5 @@ int main(void)
         cmocka_unit_test(the_gpu_does_the_work_of_a_host_copy),
         cmocka_unit_test(gpus_at_one_address_are_told_apart_by_uuid),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

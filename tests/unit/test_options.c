@@ -32,7 +32,7 @@ static void each_option_is_refused_by_name_where_it_does_not_belong(void **state
                 continue;
             Phrase typed;
             TEXT_FORMAT(typed.text, "--%s", option_table[i].name);
-            char *argv[] = {"rocm-bw", "some", typed.text, "1", NULL};
+            char *argv[] = {"rocm-bw", "some", typed.text, "1", nullptr};
             Options options;
             Error error;
             assert_false(options_parse(&options, (Scope)scope, "some", 4, argv, &error));
@@ -55,10 +55,10 @@ static void clusters_attached_values_and_operands_in_any_order(void **state)
                     "1,2",
                     "--",
                     "-x",
-                    NULL};
+                    nullptr};
     Options options;
     Error error;
-    assert_true(options_parse(&options, FOR_CLASSIC, NULL, COUNT_OF(argv) - 1, argv, &error));
+    assert_true(options_parse(&options, FOR_CLASSIC, nullptr, COUNT_OF(argv) - 1, argv, &error));
     assert_true(options.classic_name && options.classic.one_way && options.classic.validate);
     assert_int_equal(options.engine, ENGINE_KERNEL);
     assert_int_equal(options.backend, UNKNOWN);
@@ -104,13 +104,13 @@ static void any_line_parses_or_names_an_option_and_help_always_wins(void **state
         }
         Options options;
         Error error = {""};
-        bool parsed = options_parse(&options, FOR_CLASSIC, NULL, argc, argv, &error);
+        bool parsed = options_parse(&options, FOR_CLASSIC, nullptr, argc, argv, &error);
         assert_true(parsed || strchr(error.message, '-'));
         outcomes[parsed]++;
         options_free(&options);
 
         argv[1] = "-h";
-        assert_true(options_parse(&options, FOR_CLASSIC, NULL, argc, argv, &error) && options.help);
+        assert_true(options_parse(&options, FOR_CLASSIC, nullptr, argc, argv, &error) && options.help);
         options_free(&options);
     }
     assert_true(outcomes[false] > 500 && outcomes[true] > 500);
@@ -124,5 +124,5 @@ int main(void)
         cmocka_unit_test(clusters_attached_values_and_operands_in_any_order),
         cmocka_unit_test(any_line_parses_or_names_an_option_and_help_always_wins),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -62,7 +62,7 @@ static void assert_only_exact_work_passes(Transfer transfer)
         Result result;
         scheduler_run(&scheduler, &round, &result);
         assert_int_equal(result.status, excess_bytes ? STATUS_CORRUPT : STATUS_OK);
-        assert_int_equal(strstr(result.note, "overrun") != NULL, excess_bytes > 0);
+        assert_int_equal(strstr(result.note, "overrun") != nullptr, excess_bytes > 0);
         if (excess_bytes)
             assert_int_equal(result.bad_bytes, transfer_rows(&transfer).count);
     }
@@ -97,5 +97,5 @@ int main(void)
         cmocka_unit_test(fills_stay_out_of_their_padding),
         cmocka_unit_test(copies_stay_out_of_their_gaps_and_tails),
     };
-    return cmocka_run_group_tests(tests, set_up, NULL);
+    return cmocka_run_group_tests(tests, set_up, nullptr);
 }

@@ -133,5 +133,5 @@ int main(void)
         cmocka_unit_test(two_hives_take_as_many_rounds_as_the_link_between_sockets_needs),
         cmocka_unit_test(only_the_best_figure_of_its_kind_vouches_for_another),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -59,7 +59,7 @@ static bool plan(Trial *trial, char *line)
     Options options;
     Request request = {0};
     Run *run = &trial->run;
-    assert_true(options_parse(&options, FOR_CLASSIC, NULL, argc, argv, &trial->error));
+    assert_true(options_parse(&options, FOR_CLASSIC, nullptr, argc, argv, &trial->error));
     run->options = &options;
     run->context = &request;
     run->chosen = trial->chosen;
@@ -71,8 +71,8 @@ static bool plan(Trial *trial, char *line)
             const Transfer *transfer = &trial->plan.rounds[i].transfers[k];
             trial->planned[transfer->two_way][transfer->src][transfer->dst]++;
         }
-    run->options = NULL;
-    run->context = NULL;
+    run->options = nullptr;
+    run->context = nullptr;
     request_free(&request);
     options_free(&options);
     return planned;
@@ -270,5 +270,5 @@ int main(void)
         cmocka_unit_test(named_pairs_climb_the_ladder_in_the_order_given),
         cmocka_unit_test(the_environment_reaches_the_plan),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,7 +7,7 @@
 
 static char *print(const Report *report)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     display_report(out, report, &(ViewOptions){.format = FORMAT_PROMETHEUS});
@@ -74,5 +74,5 @@ int main(void)
         cmocka_unit_test(like_results_are_different_series),
         cmocka_unit_test(neither_a_failure_nor_an_unknown_has_a_figure),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -13,7 +13,7 @@ static double quota_of(const char *const *files)
     return quota;
 }
 
-#define QUOTA_OF(...) quota_of((const char *const[]){"proc/self/cgroup", __VA_ARGS__, NULL})
+#define QUOTA_OF(...) quota_of((const char *const[]){"proc/self/cgroup", __VA_ARGS__, nullptr})
 
 static void the_tightest_ancestor_counts(void **state)
 {
@@ -36,5 +36,5 @@ int main(void)
         cmocka_unit_test(the_tightest_ancestor_counts),
         cmocka_unit_test(version_1_is_read_at_the_top_of_a_container),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -84,7 +84,7 @@ static void write_driver(const char *root)
     }
 }
 
-/* As a runtime describes the nodes whose bits are set. The variable may be NULL. */
+/* As a runtime describes the nodes whose bits are set. The variable may be nullptr. */
 static Report seen_by_runtime(unsigned nodes, const char *visible)
 {
     Report report;
@@ -104,7 +104,7 @@ static Report seen_by_runtime(unsigned nodes, const char *visible)
 
 static unsigned busy_nodes(const char *root, unsigned nodes, int user_pid)
 {
-    Report report = seen_by_runtime(nodes, NULL);
+    Report report = seen_by_runtime(nodes, nullptr);
     unsigned busy = 0;
     system_annotate(root, &(Pids){&user_pid, 1}, &report);
     for (int i = 0; i < report.machine.device_count; i++)
@@ -144,7 +144,7 @@ static void only_users_from_before_the_runtime_started_count(void **state)
 
 static void without_the_drivers_list_idleness_is_not_known(void **state)
 {
-    Report report = seen_by_runtime(0x1e, NULL);
+    Report report = seen_by_runtime(0x1e, nullptr);
     write_driver(*state);
     assert_false(system_mark_busy(*state, 0, &report.machine));
     TREE_WRITE(*state, KFD "proc/50/vram_10", "0\n");
@@ -164,12 +164,12 @@ static void expect_finding(const char *root, Report report, FindingKind kind, co
 static void each_absence_has_its_reason(void **state)
 {
     write_driver(*state);
-    expect_finding(*state, seen_by_runtime(0x06, NULL), FINDING_MISSING_GPU,
+    expect_finding(*state, seen_by_runtime(0x06, nullptr), FINDING_MISSING_GPU,
                    "too old for gfx942, which needs ROCm 5.7");
     expect_finding(*state, seen_by_runtime(0x06, "1, 0"), FINDING_HIDDEN_GPU, "ROCR_VISIBLE_DEVICES");
     expect_finding(*state, seen_by_runtime(0x06, "0,1,1,2"), FINDING_HIDDEN_GPU, "ROCR_VISIBLE_DEVICES");
     TREE_WRITE(*state, "rocm-bw/dev/dri/renderD128", "errno 2\n");
-    expect_finding(*state, seen_by_runtime(0x1c, NULL), FINDING_HIDDEN_GPU, "render file");
+    expect_finding(*state, seen_by_runtime(0x1c, nullptr), FINDING_HIDDEN_GPU, "render file");
 }
 
 static void indices_skip_gpus_that_do_not_open(void **state)
@@ -195,17 +195,17 @@ static void expect_cause(const char *root, const char *visible, const char *word
 
 static void a_failure_names_its_cause(void **state)
 {
-    expect_cause(*state, NULL, "No AMD GPU");
+    expect_cause(*state, nullptr, "No AMD GPU");
     write_driver(*state);
     expect_cause(*state, "2", "too old for gfx942");
     expect_cause(*state, "", "ROCR_VISIBLE_DEVICES=\"\" hides every GPU");
     expect_cause(*state, "9,0", "hides every GPU");
     TREE_WRITE(*state, "rocm-bw/dev/dri/renderD129", "errno 13\ngroup video\n");
     expect_cause(
-        *state, NULL,
+        *state, nullptr,
         "/dev/dri/renderD129, which belongs to group video. Join that group (sudo usermod -aG video");
     TREE_WRITE(*state, "rocm-bw/dev/kfd", "errno 2\n");
-    expect_cause(*state, NULL, "--device /dev/kfd");
+    expect_cause(*state, nullptr, "--device /dev/kfd");
 }
 
 static void add_card(const char *root, const char *bdf, const char *uevent)
@@ -232,7 +232,7 @@ static void cards_choose_the_back_end_before_integrated_graphics(void **state)
 static void a_refresh_sees_new_errors_but_leaves_a_sleeping_gpu_alone(void **state)
 {
 #define CARD "sys/bus/pci/devices/0000:01:00.0/"
-    Report report = seen_by_runtime(0x02, NULL);
+    Report report = seen_by_runtime(0x02, nullptr);
     const Device *gpu = report.machine.devices;
     write_driver(*state);
     add_card(*state, "0000:01:00.0", "DRIVER=amdgpu\nPCI_ID=1002:740F\n");
@@ -264,7 +264,7 @@ static void a_kernels_missing_peer_options_are_named_unless_the_driver_is_amds(v
     Phrase root = tree_make();
     tree_write(root.text, (const char *const[]){
                               "boot/config-6.8",
-                              "#\nCONFIG_PCI_P2PDMA=y\n# CONFIG_DMABUF_MOVE_NOTIFY is not set\n", NULL});
+                              "#\nCONFIG_PCI_P2PDMA=y\n# CONFIG_DMABUF_MOVE_NOTIFY is not set\n", nullptr});
     Folder top = folder_root(root.text);
     Environment packaged = {.kernel = "6.8", .driver = "amdgpu 6.10.5"};
     Environment in_tree = {.kernel = "6.8", .driver = "amdgpu (in-tree)"};
@@ -293,5 +293,5 @@ int main(void)
         TEST(cards_choose_the_back_end_before_integrated_graphics),
         TEST(a_refresh_sees_new_errors_but_leaves_a_sleeping_gpu_alone),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -27,7 +27,7 @@ static unsigned chosen_for(Card card)
     int trials = card.trials;
     assert_int_equal(tuner_choose(&tuner, &machine, &sibling, trial, &card), chosen);
     assert_int_equal(card.trials, trials);
-    assert_int_equal(tuner_choose(&tuner, &machine, &to_host, NULL, NULL), 0);
+    assert_int_equal(tuner_choose(&tuner, &machine, &to_host, nullptr, nullptr), 0);
     free(tuner.known);
     record_free(&machine_record, &machine);
     return chosen;
@@ -52,5 +52,5 @@ int main(void)
         cmocka_unit_test(the_fastest_grid_is_found_once_for_each_kind_of_path),
         cmocka_unit_test(noise_and_a_cold_start_leave_the_default),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -178,5 +178,5 @@ int main(void)
         cmocka_unit_test(a_list_has_a_limit),
         cmocka_unit_test(slips_find_the_nearest_word),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -197,5 +197,5 @@ int main(void)
         cmocka_unit_test(each_strided_step_reads_the_stride_that_its_source_was_written_with),
         cmocka_unit_test(no_two_samples_of_a_chase_share_a_link),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

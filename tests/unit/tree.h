@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* `files` holds a path and its text, then the next, and ends with NULL. */
+/* `files` holds a path and its text, then the next, and ends with nullptr. */
 static inline void tree_write(const char *root, const char *const *files)
 {
     for (; *files; files += 2) {
@@ -25,7 +25,7 @@ static inline void tree_write(const char *root, const char *const *files)
     }
 }
 
-#define TREE_WRITE(root, ...) tree_write((root), (const char *const[]){__VA_ARGS__, NULL})
+#define TREE_WRITE(root, ...) tree_write((root), (const char *const[]){__VA_ARGS__, nullptr})
 
 static inline Phrase tree_make(void)
 {

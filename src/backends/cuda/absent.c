@@ -6,5 +6,5 @@ Backend *cuda_open(const BackendOptions *options, Report *report, Error *error)
     (void)options;
     (void)report;
     error_set(error, "this rocm-bw was built without CUDA; install cuda.h and build it with -Dcuda=enabled");
-    return NULL;
+    return nullptr;
 }

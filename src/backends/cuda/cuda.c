@@ -11,7 +11,7 @@
 
 typedef struct Lane {
     Gpu *gpu;
-    Queue *queue; /* NULL while it has no work */
+    Queue *queue; /* nullptr while it has no work */
 } Lane;
 
 typedef struct Cuda {
@@ -83,7 +83,7 @@ static bool cuda_allocate(Backend *backend, Buffer *buffer, bool *exhausted, Err
     CUresult result = cuda->driver.MemAlloc(&address, MAX(buffer->bytes, DEVICE_PAGE_BYTES));
     *exhausted = result == CUDA_ERROR_OUT_OF_MEMORY;
     buffer->address = address;
-    buffer->host = NULL;
+    buffer->host = nullptr;
     return check(cuda, result, "allocate GPU memory", error);
 }
 
@@ -136,7 +136,7 @@ static Support cuda_supports(Backend *backend, const Work *work, Error *why_not)
 static Lane *lane_at(Cuda *cuda, int number)
 {
     while (cuda->lane_count <= number)
-        *APPEND(cuda->lanes, cuda->lane_count) = (Lane){NULL, NULL};
+        *APPEND(cuda->lanes, cuda->lane_count) = (Lane){nullptr, nullptr};
     return &cuda->lanes[number];
 }
 
@@ -194,7 +194,7 @@ static Outcome cuda_wait(Backend *backend, int lane_number, int64_t deadline_ns,
         return OUTCOME_ERROR;
     Outcome outcome = gpu_wait(lane->gpu, lane->queue, deadline_ns, stamps_ns, error);
     if (outcome == OUTCOME_DONE)
-        lane->queue = NULL;
+        lane->queue = nullptr;
     return outcome;
 }
 
@@ -226,7 +226,7 @@ Backend *cuda_open(const BackendOptions *options, Report *report, Error *error)
 {
     hwloc_topology_t topology = nodes_open(error);
     if (!topology)
-        return NULL;
+        return nullptr;
     Cuda *cuda = allocate(1, sizeof *cuda);
     cuda->backend.ops = &cuda_ops;
     cuda->machine = &report->machine;
@@ -236,7 +236,7 @@ Backend *cuda_open(const BackendOptions *options, Report *report, Error *error)
     if (!opened) {
         nodes_close();
         free(cuda);
-        return NULL;
+        return nullptr;
     }
     cuda->gpus = allocate((size_t)report->machine.device_count, sizeof *cuda->gpus);
     for (int i = 0; i < report->machine.device_count; i++)

@@ -63,7 +63,7 @@ bool driver_check(const Driver *driver, CUresult result, const char *action, Err
 {
     if (result == CUDA_SUCCESS)
         return true;
-    const char *reason = NULL;
+    const char *reason = nullptr;
     driver->GetErrorString(result, &reason);
     return error_set(error, "cannot %s: %s (CUDA error %d)", action, reason ? reason : "no reason given",
                      result);

@@ -92,7 +92,7 @@ Queue *gpu_take_queue(Gpu *gpu, int lane, bool timed, Error *error)
         CUstream stream;
         if (!driver_check(gpu->driver, gpu->driver->StreamCreate(&stream, CU_STREAM_NON_BLOCKING),
                           "make a stream", error))
-            return NULL;
+            return nullptr;
         Queue *queue = allocate(1, sizeof *queue);
         queue->stream = stream;
         *APPEND(gpu->queues, gpu->queue_count) = queue;
@@ -101,7 +101,7 @@ Queue *gpu_take_queue(Gpu *gpu, int lane, bool timed, Error *error)
     while ((*idle)->busy)
         idle++;
     if (needs_anchor(gpu, timed) && !set_anchor(gpu, (*idle)->stream, error))
-        return NULL;
+        return nullptr;
     (*idle)->busy = true;
     return *idle;
 }

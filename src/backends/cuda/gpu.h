@@ -19,11 +19,11 @@ typedef struct Queue {
 typedef struct Gpu {
     const Driver *driver;
     const Device *device;
-    CUcontext context;                /* NULL until first used */
-    CUfunction kernels[KERNEL_COUNT]; /* NULL until one is first run */
+    CUcontext context;                /* nullptr until first used */
+    CUfunction kernels[KERNEL_COUNT]; /* nullptr until one is first run */
     Queue **queues;
     int queue_count;
-    CUevent anchor;    /* NULL until the clock is first set */
+    CUevent anchor;    /* nullptr until the clock is first set */
     int64_t anchor_ns; /* clock_measure_ns() when it happened */
 } Gpu;
 
@@ -33,7 +33,7 @@ bool gpu_enter(Gpu *gpu, Error *error);
 /* Ends the context, and with it all that was made in it. */
 void gpu_close(Gpu *gpu);
 
-/* An idle queue, now busy; NULL on failure. `timed`: stamps may be taken on it. */
+/* An idle queue, now busy; nullptr on failure. `timed`: stamps may be taken on it. */
 Queue *gpu_take_queue(Gpu *gpu, int lane, bool timed, Error *error);
 
 /* Takes the time at which all that is queued so far has ended. */

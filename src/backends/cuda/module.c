@@ -15,7 +15,7 @@ extern const Embedded cuda_images[];
 /* Ten times the major version, and the minor. */
 static long capability(const char *processor)
 {
-    return strtol(processor + strlen("sm_"), NULL, 10);
+    return strtol(processor + strlen("sm_"), nullptr, 10);
 }
 
 /* PTX runs on any later GPU, and machine code only within its major version. */
@@ -36,7 +36,7 @@ bool module_suits(const Device *gpu)
 
 bool module_load(const Driver *driver, const Device *gpu, CUfunction kernels[KERNEL_COUNT], Error *error)
 {
-    CUmodule module = NULL;
+    CUmodule module = nullptr;
     CUresult result = CUDA_ERROR_NO_BINARY_FOR_GPU;
     /* A driver refuses machine code from a toolkit that is a major release ahead of it. */
     for (const Embedded *image = cuda_images; result != CUDA_SUCCESS && image->name; image++)

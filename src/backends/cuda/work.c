@@ -119,7 +119,7 @@ static bool launch(const Machine *machine, Gpu *gpu, CUstream stream, const Work
     args.items = (uint64_t)groups * KERNEL_GROUP_ITEMS;
     void *parameters[] = {&args};
     CUresult result = driver->LaunchKernel(gpu->kernels[work->kernel], groups, 1, 1, KERNEL_GROUP_ITEMS, 1, 1,
-                                           0, stream, parameters, NULL);
+                                           0, stream, parameters, nullptr);
     return driver_check(driver, result, "start a kernel", error);
 }
 

@@ -169,7 +169,7 @@ static void *serve(void *argument)
         if (!worked)
             sleep_until_needed(thread);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void init_locks(Crew *crew)
@@ -196,11 +196,11 @@ Crew *crew_start(hwloc_topology_t topology, hwloc_const_bitmap_t processors, int
         thread->crew = crew;
         thread->processor = processor = hwloc_bitmap_next(processors, processor);
         sem_init(&thread->alarm, 0, 0);
-        int failure = pthread_create(&thread->id, NULL, serve, thread);
+        int failure = pthread_create(&thread->id, nullptr, serve, thread);
         if (failure) {
             error_set(error, "cannot start a thread: %s", strerror(failure));
             crew_stop(crew);
-            return NULL;
+            return nullptr;
         }
     }
     return crew;
@@ -212,7 +212,7 @@ void crew_stop(Crew *crew)
     for (int i = 0; i < crew->thread_count; i++)
         sem_post(&crew->threads[i].alarm);
     for (int i = 0; i < crew->thread_count; i++) {
-        pthread_join(crew->threads[i].id, NULL);
+        pthread_join(crew->threads[i].id, nullptr);
         sem_destroy(&crew->threads[i].alarm);
     }
     for (Lane *lane = crew->lanes, *next; lane; lane = next) {

@@ -11,7 +11,7 @@
 
 typedef struct Crew Crew;
 
-/* Starts a thread on each of the first `threads` processors of the set. NULL on failure. */
+/* Starts a thread on each of the first `threads` processors of the set. nullptr on failure. */
 Crew *crew_start(hwloc_topology_t topology, hwloc_const_bitmap_t processors, int threads, Error *error);
 
 /* Ends the threads once their present parts are done. */

@@ -32,7 +32,7 @@ typedef struct Node {
     hwloc_bitmap_t processors;
     int threads;
     bool throttled;
-    Crew *crew; /* NULL until first used */
+    Crew *crew; /* nullptr until first used */
 } Node;
 
 typedef struct Host {
@@ -41,7 +41,7 @@ typedef struct Host {
     hwloc_topology_t topology;
     Node *nodes; /* by device */
     int node_count;
-    Crew **lane_crews; /* the crew that has each lane's work; NULL if it has none */
+    Crew **lane_crews; /* the crew that has each lane's work; nullptr if it has none */
     int lane_count;
     bool gate_closed;
 } Host;
@@ -68,7 +68,7 @@ static bool touch(Crew *crew, const Buffer *buffer)
         .args = {.dst = buffer->address, .width = 8, .rows = bytes / PAGE_BYTES, .dst_pitch = PAGE_BYTES},
     };
     return crew_submit(crew, TOUCH_LANE, &work, (uint32_t)howmany(bytes, HUGE_PAGE_BYTES), false) &&
-           crew_wait(crew, TOUCH_LANE, clock_deadline_ns() + TOUCH_TIMEOUT_NS, NULL);
+           crew_wait(crew, TOUCH_LANE, clock_deadline_ns() + TOUCH_TIMEOUT_NS, nullptr);
 }
 
 static bool host_allocate(Backend *backend, Buffer *buffer, bool *exhausted, Error *error)
@@ -124,11 +124,11 @@ static uint32_t count_parts(const Work *work, uint64_t threads)
 static bool host_submit(Backend *backend, int lane, const Work *work, Error *error)
 {
     Host *host = (Host *)backend;
-    Crew *crew = host_supports(backend, work, error) ? crew_of(host, work->executor, error) : NULL;
+    Crew *crew = host_supports(backend, work, error) ? crew_of(host, work->executor, error) : nullptr;
     if (!crew)
         return false;
     while (host->lane_count <= lane)
-        *APPEND(host->lane_crews, host->lane_count) = NULL;
+        *APPEND(host->lane_crews, host->lane_count) = nullptr;
     host->lane_crews[lane] = crew;
     uint32_t parts = count_parts(work, (uint64_t)host->nodes[work->executor].threads);
     return crew_submit(crew, lane, work, parts, host->gate_closed) ||
@@ -164,7 +164,7 @@ static bool ends_in_time(Crew *crew, int lane, int64_t deadline_ns, double *stam
 static Outcome host_wait(Backend *backend, int lane, int64_t deadline_ns, double *stamps_ns, Error *error)
 {
     const Host *host = (Host *)backend;
-    Crew *crew = lane < host->lane_count ? host->lane_crews[lane] : NULL;
+    Crew *crew = lane < host->lane_count ? host->lane_crews[lane] : nullptr;
     if (!crew || ends_in_time(crew, lane, deadline_ns, stamps_ns))
         return OUTCOME_DONE;
     error_set(error, "the CPU's threads did not finish in time");
@@ -213,7 +213,7 @@ Backend *host_open(const BackendOptions *options, Report *report, Error *error)
     (void)options;
     hwloc_topology_t topology = nodes_open(error);
     if (!topology)
-        return NULL;
+        return nullptr;
     Machine *machine = &report->machine;
     if (machine->device_count == 0) {
         nodes_add_devices(topology, machine);

@@ -15,7 +15,7 @@ static hwloc_topology_t load(Error *error)
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0) {
         error_set(error, "cannot start hwloc: %s", strerror(errno));
-        return NULL;
+        return nullptr;
     }
     /* The x86 component visits every processor in turn, to learn what Linux has already said. */
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
@@ -25,7 +25,7 @@ static hwloc_topology_t load(Error *error)
     if (hwloc_topology_load(topology) != 0) {
         error_set(error, "cannot read the machine's NUMA nodes: %s", strerror(errno));
         hwloc_topology_destroy(topology);
-        return NULL;
+        return nullptr;
     }
     return topology;
 }
@@ -34,7 +34,7 @@ hwloc_topology_t nodes_open(Error *error)
 {
     if (holders == 0)
         shared_topology = load(error);
-    holders += shared_topology != NULL;
+    holders += shared_topology != nullptr;
     return shared_topology;
 }
 
@@ -46,7 +46,7 @@ void nodes_close(void)
 
 hwloc_obj_t nodes_find(hwloc_topology_t topology, int numa_node)
 {
-    return numa_node < 0 ? NULL : hwloc_get_numanode_obj_by_os_index(topology, (unsigned)numa_node);
+    return numa_node < 0 ? nullptr : hwloc_get_numanode_obj_by_os_index(topology, (unsigned)numa_node);
 }
 
 /* The first processor on each core of `within` that the cpuset and our affinity allow. */
@@ -59,7 +59,7 @@ static hwloc_bitmap_t usable_cores(hwloc_topology_t topology, hwloc_const_bitmap
     for (int id = hwloc_bitmap_first(set); id >= 0; id = hwloc_bitmap_next(set, id)) {
         hwloc_obj_t processor = hwloc_get_pu_obj_by_os_index(topology, (unsigned)id);
         hwloc_obj_t core =
-            processor ? hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, processor) : NULL;
+            processor ? hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, processor) : nullptr;
         if (core) {
             hwloc_bitmap_andnot(set, set, core->cpuset);
             hwloc_bitmap_set(set, (unsigned)id);
@@ -87,7 +87,7 @@ static int64_t last_cache_bytes(hwloc_topology_t topology, hwloc_const_bitmap_t 
 {
     for (hwloc_obj_type_t type = HWLOC_OBJ_L5CACHE; type >= HWLOC_OBJ_L2CACHE; type--) {
         int64_t bytes = 0;
-        hwloc_obj_t cache = NULL;
+        hwloc_obj_t cache = nullptr;
         while ((cache = hwloc_get_next_obj_covering_cpuset_by_type(topology, processors, type, cache)))
             bytes += (int64_t)cache->attr->cache.size;
         if (bytes)
@@ -147,8 +147,8 @@ static void add_device(hwloc_topology_t topology, hwloc_obj_t node, Machine *mac
 {
     Device *device = machine_add_device(machine, DEVICE_CPU);
     hwloc_obj_t package =
-        hwloc_get_next_obj_covering_cpuset_by_type(topology, node->cpuset, HWLOC_OBJ_PACKAGE, NULL);
-    const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
+        hwloc_get_next_obj_covering_cpuset_by_type(topology, node->cpuset, HWLOC_OBJ_PACKAGE, nullptr);
+    const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;
     TEXT_SET(device->name, model ? model : "CPU");
     device->package = package ? (int)package->logical_index : UNKNOWN;
     device->numa_node = (int)node->os_index;

@@ -5,7 +5,7 @@
 
 #include <hwloc.h>
 
-/* NULL on failure. Each success is matched by one call to close. */
+/* nullptr on failure. Each success is matched by one call to close. */
 hwloc_topology_t nodes_open(Error *error);
 void nodes_close(void);
 
@@ -18,7 +18,7 @@ void nodes_add_links(hwloc_topology_t topology, Machine *machine);
 /* Sets a CPU device's compute_units and cache_bytes, where they are unknown. */
 void nodes_describe(hwloc_topology_t topology, Device *device);
 
-/* NULL if hwloc does not know the node. */
+/* nullptr if hwloc does not know the node. */
 hwloc_obj_t nodes_find(hwloc_topology_t topology, int numa_node);
 
 /*

@@ -22,7 +22,8 @@ bool pages_map(hwloc_topology_t topology, hwloc_obj_t node, Buffer *buffer)
 {
     uint64_t bytes = pages_mapped_bytes(buffer);
     uint64_t alignment = page_bytes(buffer);
-    char *mapped = mmap(NULL, bytes + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *mapped =
+        mmap(nullptr, bytes + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED)
         return false;
     uint64_t lead = -(uintptr_t)mapped % alignment;
@@ -45,7 +46,7 @@ bool pages_map(hwloc_topology_t topology, hwloc_obj_t node, Buffer *buffer)
 void pages_unmap(Buffer *buffer)
 {
     munmap(buffer->host, pages_mapped_bytes(buffer));
-    buffer->host = NULL;
+    buffer->host = nullptr;
     buffer->address = 0;
 }
 

@@ -11,7 +11,7 @@
 /* The buffer's size in whole pages of the kind that it gets. */
 uint64_t pages_mapped_bytes(const Buffer *buffer);
 
-/* Sets the buffer's addresses, or errno. No page is touched. Where `node` is NULL it is left unbound. */
+/* Sets the buffer's addresses, or errno. No page is touched. Where `node` is nullptr it is left unbound. */
 bool pages_map(hwloc_topology_t topology, hwloc_obj_t node, Buffer *buffer);
 void pages_unmap(Buffer *buffer);
 

@@ -141,7 +141,7 @@ static void add_rounds(Pairs *pairs, Plan *plan)
     bool size_by_size = together || request_is_matrix(request);
     int pair_count = pairs->list.transfer_count;
     int size_count = request->sizes.count;
-    Round *round = NULL;
+    Round *round = nullptr;
     for (int outer = 0; outer < (size_by_size ? size_count : pair_count); outer++)
         for (int inner = 0; inner < (size_by_size ? pair_count : size_count); inner++) {
             Transfer transfer = size_by_size ? sized(pairs, inner, outer) : sized(pairs, outer, inner);

@@ -44,7 +44,7 @@ static bool choose_mode(Request *request, const ClassicOptions *flags, Error *er
         {"-t", MODE_LINKS, flags->links},
         {"-q", MODE_VERSION, flags->version},
     };
-    const char *chosen = NULL;
+    const char *chosen = nullptr;
     request->mode = flags->validate ? MODE_ONE_WAY_MATRIX : MODE_BOTH_MATRICES;
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         if (!modes[i].given)

@@ -9,7 +9,7 @@ typedef struct Batch {
     Engine engine;
     By by;
     uint64_t bytes;
-    Round *round; /* NULL until it has a copy */
+    Round *round; /* nullptr until it has a copy */
 } Batch;
 
 static void add_copy(Batch *batch, int src, int dst)
@@ -29,7 +29,7 @@ static void add_peers(Batch *batch, int hub)
     const Workload *workload = batch->workload;
     bool inward = batch->test == BATCH_ALL_TO_ONE;
     if (batch->test != BATCH_ALL_TO_ALL)
-        batch->round = NULL;
+        batch->round = nullptr;
     for (int i = 0; i < workload->subject_count; i++) {
         int peer = workload->subjects[i];
         if (workload_are_peers(workload, hub, peer))
@@ -39,7 +39,7 @@ static void add_peers(Batch *batch, int hub)
 
 void batch_add(const Workload *workload, BatchTest test, Engine engine, By by, uint64_t bytes)
 {
-    Batch batch = {workload, test, engine, by, bytes, NULL};
+    Batch batch = {workload, test, engine, by, bytes, nullptr};
     for (int i = 0; i < workload->subject_count; i++) {
         int subject = workload->subjects[i];
         if (test >= BATCH_ALL_TO_ALL)

@@ -43,7 +43,7 @@ static void *read_members(void *context)
         const char *path = reader->paths->items[i];
         reader->members[i] = take_member(path, saved_load_measured(path, &report, &error), &report, &error);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Parsing is nearly all of the time. More threads would multiply the memory that a large file takes. */
@@ -52,10 +52,10 @@ static void read_on_two_threads(const Paths *paths, Member *members)
     Reader reader = {paths, members, 0};
     pthread_t second;
     json_object_seed(0);
-    bool started = pthread_create(&second, NULL, read_members, &reader) == 0;
+    bool started = pthread_create(&second, nullptr, read_members, &reader) == 0;
     read_members(&reader);
     if (started)
-        pthread_join(second, NULL);
+        pthread_join(second, nullptr);
 }
 
 /* The later report's machine and figures, with only the verdicts and findings of the comparison. */

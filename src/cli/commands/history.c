@@ -48,7 +48,7 @@ static bool amend(Database *database, const Options *options, Error *error)
     database_begin(database, true);
     bool *chosen = allocate((size_t)roster.count, sizeof *chosen);
     bool named = all || choose_known(&roster, list, chosen, error);
-    int count = all ? amend_one(database, options, NULL) : 0;
+    int count = all ? amend_one(database, options, nullptr) : 0;
     for (int i = 0; named && i < roster.count; i++)
         count += chosen[i] ? amend_one(database, options, roster.gpus[i].bdf) : 0;
     free(chosen);

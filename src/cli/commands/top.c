@@ -35,7 +35,7 @@ static void end_run(Top *top)
     Viewer *viewer = &top->viewer;
     run_close(&top->run);
     slate_take_remarks(&viewer->slate, &top->run.report);
-    viewer->run = NULL;
+    viewer->run = nullptr;
     viewer->unjudged = true;
     viewer_say(viewer, "");
     run_free(&top->run);

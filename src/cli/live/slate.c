@@ -127,7 +127,7 @@ void slate_mirror(Slate *slate, const Report *run)
 {
     Report *report = &slate->report;
     free(report->results);
-    report->results = NULL;
+    report->results = nullptr;
     report->result_count = 0;
     report->cut_short = true; /* if it is saved before the command ends */
     for (int i = 0; i < run->result_count; i++)
@@ -149,7 +149,7 @@ void slate_save(const Slate *slate, char *outcome, size_t size)
     char stem[64];
     char path[96];
     struct tm utc;
-    time_t now = time(NULL);
+    time_t now = time(nullptr);
     strftime(stem, sizeof stem, "rocm-bw-%Y%m%d-%H%M%S", gmtime_r(&now, &utc));
     TEXT_FORMAT(path, "%s.json", stem);
     for (int number = 2; access(path, F_OK) == 0; number++)

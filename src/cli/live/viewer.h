@@ -13,7 +13,7 @@
 typedef struct Viewer {
     Slate slate;
     Live live;
-    const Report *run;   /* the supervisor's, once its machine has been adopted; else NULL */
+    const Report *run;   /* the supervisor's, once its machine has been adopted; else nullptr */
     int64_t deadline_ns; /* a pause ends there; 0 for never */
 
     Wish wish; /* the last one that is the caller's to carry out; the caller resets it */

@@ -10,7 +10,7 @@ Names fact_names = {
     "program",    "kernel",         "driver",      "runtime",           "runtime file",
     "settings",   "CPU nodes",      "GPUs",        "GPU pairs on xGMI", "model",
     "partitions", "partition mode", "slot's link", "link under load",   "BAR",
-    "IOMMU mode", "PCI address",    NULL,
+    "IOMMU mode", "PCI address",    nullptr,
 };
 
 /* A log of tables names only the devices that it copied between. */
@@ -177,5 +177,5 @@ Source source_of(const Report *report, const char *file)
 const Finding *own_failure(const Report *report)
 {
     const Finding *gravest = report_gravest_finding(report);
-    return gravest && gravest->severity == SEVERITY_FAIL ? gravest : NULL;
+    return gravest && gravest->severity == SEVERITY_FAIL ? gravest : nullptr;
 }

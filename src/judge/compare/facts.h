@@ -41,5 +41,5 @@ FactText fact_of_machine(const Report *report, Fact fact);
 /* An entry for the report's list of sources. The host is unknown for a log. */
 Source source_of(const Report *report, const char *file);
 
-/* The finding that the report fails by, or else NULL. */
+/* The finding that the report fails by, or else nullptr. */
 const Finding *own_failure(const Report *report);

@@ -110,7 +110,7 @@ static void judge_figures(Fleet *fleet, Member *const *group, int count)
     free(entries);
 }
 
-/* What more than half of those that know it have, or NULL. Boyer and Moore's vote. */
+/* What more than half of those that know it have, or nullptr. Boyer and Moore's vote. */
 static const char *usual_fact(Member *const *group, int count, Fact fact)
 {
     const char *leader = "";
@@ -122,7 +122,7 @@ static const char *usual_fact(Member *const *group, int count, Fact fact)
     lead = 0;
     for (int i = 0; i < count; i++)
         lead += !group[i]->facts[fact][0] ? 0 : strcmp(group[i]->facts[fact], leader) == 0 ? 1 : -1;
-    return lead > 0 ? leader : NULL;
+    return lead > 0 ? leader : nullptr;
 }
 
 /* "node7 (results/node7.json): " */
@@ -153,8 +153,8 @@ static void judge_fact(Fleet *fleet, Member *member, Fact fact, const char *usua
     TEXT_SET(change->what, fact_names[fact]);
     TEXT_SET(change->before, usual);
     TEXT_SET(change->after, own);
-    if ((fact != FACT_GPUS && fact != FACT_XGMI_PAIRS) || strtol(own, NULL, 10) > strtol(usual, NULL, 10) ||
-        member->source.verdict == VERDICT_FAIL)
+    if ((fact != FACT_GPUS && fact != FACT_XGMI_PAIRS) ||
+        strtol(own, nullptr, 10) > strtol(usual, nullptr, 10) || member->source.verdict == VERDICT_FAIL)
         return;
     FactText message;
     TEXT_FORMAT(message.text, "it has %s %s, where most hosts have %s.", own, fact_names[fact], usual);

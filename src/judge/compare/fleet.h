@@ -11,7 +11,7 @@ typedef struct Member {
     char *facts[FACT_ADDRESS];
     uint64_t family; /* the GPUs' names and how they are divided, which a log tells too */
     uint64_t breed;  /* their PCI IDs and partition modes; 0 from a log */
-    Finding *own;    /* why its own report failed or could not test; may be NULL */
+    Finding *own;    /* why its own report failed or could not test; may be nullptr */
 
     /* Set while the fleet is judged. */
     uint64_t group;

@@ -40,7 +40,7 @@ static Finding *keep_own(const Report *report)
 {
     const Finding *failure = own_failure(report);
     if (!failure && !report->obstacle[0] && !report->cut_short)
-        return NULL;
+        return nullptr;
     Finding *own = allocate(1, sizeof *own);
     own->kind = FINDING_OUTLIER;
     own->severity = failure ? SEVERITY_FAIL : SEVERITY_WARN;

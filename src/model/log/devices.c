@@ -21,12 +21,12 @@ Device *devices_reach(Log *log, int index)
     Machine *machine = &log->report->machine;
     if (index == UNKNOWN) {
         log_refuse(log, "expected a device's number, below %d", DEVICES_MAX);
-        return NULL;
+        return nullptr;
     }
     /* A matrix has a row for every device. */
     if (index >= machine->device_count && machine->links) {
         refuse_second_machine(log);
-        return NULL;
+        return nullptr;
     }
     while (machine->device_count <= index)
         machine_add_device(machine, DEVICE_CPU);
@@ -62,7 +62,7 @@ static Phrase read_address(const char *text)
     Phrase address = {""};
     unsigned long parts[4];
     int count = 0;
-    char *end = NULL;
+    char *end = nullptr;
     for (const char *at = text; count < 4 && isxdigit((unsigned char)*at); at = end + 1) {
         parts[count++] = strtoul(at, &end, 16);
         if (*end != ':' && *end != '.')
@@ -94,9 +94,9 @@ static bool is_uuid(const char *text)
 static const char *take_last(char *fields, bool (*test)(const char *))
 {
     char *comma = strrchr(fields, ',');
-    const char *last = comma ? comma + 1 + (comma[1] == ' ') : NULL;
+    const char *last = comma ? comma + 1 + (comma[1] == ' ') : nullptr;
     if (!last || !test(last))
-        return NULL;
+        return nullptr;
     *comma = '\0';
     return last;
 }

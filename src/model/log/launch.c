@@ -12,10 +12,10 @@ static uint64_t smallest_size(const char *list, uint64_t unit)
     static const char prefixes[] = "KMG";
     double smallest = 0;
     for (const char *at = list; at && isdigit((unsigned char)*at);
-         at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
+         at = strchr(at, ',') ? strchr(at, ',') + 1 : nullptr) {
         char *end;
         double bytes = strtod(at, &end);
-        const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : NULL;
+        const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : nullptr;
         bytes *= (double)(prefix ? KIB << 10 * (prefix - prefixes) : unit);
         if (bytes < (double)INT64_MAX && (smallest == 0 || bytes < smallest))
             smallest = bytes;

@@ -70,7 +70,7 @@ const char *line_after(const Line *line, const char *phrase)
 {
     const char *found = strcasestr(line->text, phrase);
     if (!found)
-        return NULL;
+        return nullptr;
     found += strlen(phrase);
     return found + (*found == ' ');
 }
@@ -87,18 +87,18 @@ double word_number(const char *word)
 {
     size_t whole = strspn(word, DIGITS);
     size_t length = whole + (word[whole] == '.' ? 1 + strspn(word + whole + 1, DIGITS) : 0);
-    return whole > 0 && !word[length] && length <= NUMBER_LENGTH_MAX ? strtod(word, NULL) : NAN;
+    return whole > 0 && !word[length] && length <= NUMBER_LENGTH_MAX ? strtod(word, nullptr) : NAN;
 }
 
 int word_index(const char *text)
 {
-    long index = strspn(text, DIGITS) > 0 ? strtol(text, NULL, 10) : DEVICES_MAX;
+    long index = strspn(text, DIGITS) > 0 ? strtol(text, nullptr, 10) : DEVICES_MAX;
     return index < DEVICES_MAX ? (int)index : UNKNOWN;
 }
 
 uint64_t line_size(const Line *line, int position)
 {
-    static Names units = {"Bytes", "KB", "MB", NULL};
+    static Names units = {"Bytes", "KB", "MB", nullptr};
     int unit = position + 1 < line->word_count ? names_find(units, line->words[position + 1]) : UNKNOWN;
     if (unit == UNKNOWN)
         return 0;

@@ -19,7 +19,7 @@ typedef struct Line {
 /* Moves to the next line that has a word. False at the end. */
 bool line_next(Line *line);
 
-/* What follows the phrase, in any letter case; NULL if the line lacks it. */
+/* What follows the phrase, in any letter case; nullptr if the line lacks it. */
 const char *line_after(const Line *line, const char *phrase);
 
 /* The position of a word, in any letter case, or UNKNOWN. */

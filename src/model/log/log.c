@@ -29,7 +29,7 @@ Result *log_add_result(Log *log, int src, int dst, bool two_way, uint64_t bytes)
     const Launch *launch = &log->launch;
     if (report->result_count == LOG_RESULTS_MAX) {
         log_refuse(log, "more than %d figures, which is the limit", LOG_RESULTS_MAX);
-        return NULL;
+        return nullptr;
     }
     Transfer transfer = launch->model;
     transfer.src = src;

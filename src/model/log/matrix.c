@@ -42,7 +42,7 @@ static bool read_weight(Matrix *matrix, Link *link, const char *word)
 static bool read_type(Matrix *matrix, Link *link, const char *word)
 {
     (void)matrix;
-    static Names letters = {[LINK_PCIE] = "P", [LINK_XGMI] = "X", [LINK_NVLINK] = "NV", NULL};
+    static Names letters = {[LINK_PCIE] = "P", [LINK_XGMI] = "X", [LINK_NVLINK] = "NV", nullptr};
     int type = names_find(letters, word);
     if (type != UNKNOWN)
         link->type = (LinkType)type;
@@ -92,7 +92,7 @@ static bool read_peak(Matrix *matrix, Link *link, const char *word)
 static bool read_mean(Matrix *matrix, Link *link, const char *word)
 {
     const Report *report = matrix->log->report;
-    Result *peak = matrix->next_peak < report->result_count ? &report->results[matrix->next_peak] : NULL;
+    Result *peak = matrix->next_peak < report->result_count ? &report->results[matrix->next_peak] : nullptr;
     if (peak && peak->transfer.src == link->src && peak->transfer.dst == link->dst &&
         peak->transfer.two_way == matrix->two_way) {
         peak->mean_gb_s = log_rate(peak, word_number(word));
@@ -138,7 +138,7 @@ static const Kind *kind_of(const Line *line)
                      strncasecmp(rest, "GB/s at ", strlen("GB/s at ")) == 0))
             return &kinds[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 bool matrix_begins(const Line *line)

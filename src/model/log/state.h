@@ -44,7 +44,7 @@ __attribute__((format(printf, 2, 3))) bool log_refuse(Log *log, const char *form
 /* Whether the line begins a run, a matrix or a table. */
 bool log_at_heading(const Log *log);
 
-/* A copy as the launch line describes it, with no figure. NULL if there are too many. */
+/* A copy as the launch line describes it, with no figure. nullptr if there are too many. */
 Result *log_add_result(Log *log, int src, int dst, bool two_way, uint64_t bytes);
 
 /* A rate as we count it. The log counts a copy within one memory twice. */
@@ -52,7 +52,7 @@ double log_rate(const Result *result, double printed_gb_s);
 
 Launch launch_read(const char *command_line);
 
-/* Adds devices up to this one. NULL if the index cannot be one of this machine's. */
+/* Adds devices up to this one. nullptr if the index cannot be one of this machine's. */
 Device *devices_reach(Log *log, int index);
 bool devices_set_kind(Log *log, int index, DeviceKind kind);
 

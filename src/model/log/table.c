@@ -44,7 +44,7 @@ static bool read_banner(Log *log, Table *table)
     table->two_way = line_after(line, "Bidirectional");
     table->way_is_told = table->op != OP_COPY || line_after(line, "directional");
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        const char *id = NULL;
+        const char *id = nullptr;
         while (!id) {
             if (!line_next(line) || log_at_heading(log))
                 return log_refuse(log, "the log is cut short: a table has no \"%s\"", labels[i]);

@@ -36,7 +36,7 @@ int argument_count(void)
 int argument(int index)
 {
     must("enough arguments", index < argument_count());
-    return (int)strtol(arguments[index], NULL, 10);
+    return (int)strtol(arguments[index], nullptr, 10);
 }
 
 static hsa_status_t take_coarse_pool(hsa_amd_memory_pool_t pool, void *found)
@@ -74,14 +74,14 @@ char *shared_buffer(int device, size_t bytes)
             users[count++] = agents[i];
     }
     char *buffer = bare_buffer(device, bytes);
-    MUST(hsa_amd_agents_allow_access(count, users, NULL, buffer));
+    MUST(hsa_amd_agents_allow_access(count, users, nullptr, buffer));
     return buffer;
 }
 
 hsa_signal_t new_signal(hsa_signal_value_t value)
 {
     hsa_signal_t signal;
-    MUST(hsa_signal_create(value, 0, NULL, &signal));
+    MUST(hsa_signal_create(value, 0, nullptr, &signal));
     return signal;
 }
 
@@ -104,7 +104,7 @@ static hsa_status_t note_event(const hsa_amd_event_t *report, void *unused)
 
 void handle_events(void)
 {
-    MUST(hsa_amd_register_system_event_handler(note_event, NULL));
+    MUST(hsa_amd_register_system_event_handler(note_event, nullptr));
 }
 
 int last_event(void)
@@ -121,7 +121,7 @@ int main(int argc, char **argv)
                 continue;
             arguments = &argv[2];
             MUST(hsa_init());
-            MUST(hsa_iterate_agents(take_agent, NULL));
+            MUST(hsa_iterate_agents(take_agent, nullptr));
             scenario->run();
             /* Work may still be in flight. */
             fflush(stdout);

@@ -51,14 +51,14 @@ static void prepare(void)
 
     hsa_code_object_reader_t reader;
     MUST(hsa_code_object_reader_create_from_memory(image, object->bytes, &reader));
-    MUST(hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, NULL,
+    MUST(hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, nullptr,
                                    &executable));
-    MUST(hsa_executable_load_agent_code_object(executable, agents[GPU], reader, NULL, NULL));
-    MUST(hsa_executable_freeze(executable, NULL));
+    MUST(hsa_executable_load_agent_code_object(executable, agents[GPU], reader, nullptr, nullptr));
+    MUST(hsa_executable_freeze(executable, nullptr));
     if (mistake != MISTAKE_NO_HANDLER)
         handle_events();
     MUST(hsa_queue_create(agents[GPU], QUEUE_PACKETS, HSA_QUEUE_TYPE_SINGLE,
-                          mistake == MISTAKE_NO_CALLBACK ? NULL : ignore_error, NULL, 0, 0, &queue));
+                          mistake == MISTAKE_NO_CALLBACK ? nullptr : ignore_error, nullptr, 0, 0, &queue));
 }
 
 /* Writes a packet, and leaves the doorbell alone. */
@@ -168,9 +168,9 @@ static void compare_with_host(void)
                                       total(tallies[0]->sum) == total(tallies[1]->sum) &&
                                       total(tallies[0]->bad) == total(tallies[1]->bad));
     }
-    MUST(hsa_amd_agents_allow_access(1, &agents[0], NULL, vram));
+    MUST(hsa_amd_agents_allow_access(1, &agents[0], nullptr, vram));
     MUST(memcmp(vram, image, bytes));
 }
 
 const Scenario dispatch_scenarios[] = {
-    {"dispatch", dispatch}, {"compare-with-host", compare_with_host}, {NULL, NULL}};
+    {"dispatch", dispatch}, {"compare-with-host", compare_with_host}, {nullptr, nullptr}};

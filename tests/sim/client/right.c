@@ -87,8 +87,8 @@ static void copy_box(void)
             memcpy(expected + (to.z + z) * dst.slice + (to.y + y) * dst.pitch + to.x,
                    (char *)src.base + (from.z + z) * src.slice + (from.y + y) * src.pitch + from.x, range.x);
     hsa_signal_t done = new_signal(1);
-    MUST(hsa_amd_memory_async_copy_rect(&dst, &to, &src, &from, &range, agents[2], hsaHostToDevice, 0, NULL,
-                                        done));
+    MUST(hsa_amd_memory_async_copy_rect(&dst, &to, &src, &from, &range, agents[2], hsaHostToDevice, 0,
+                                        nullptr, done));
     must("the box arrives", finishes(done) && memcmp(dst.base, expected, bytes) == 0);
     free(expected);
 }
@@ -103,7 +103,7 @@ static void fill_and_lock(void)
     void *locked;
     MUST(hsa_amd_memory_lock(host + 1, bytes, &agents[2], 1, &locked));
     hsa_signal_t done = new_signal(1);
-    MUST(hsa_amd_memory_async_copy(locked, agents[0], vram, agents[2], bytes, 0, NULL, done));
+    MUST(hsa_amd_memory_async_copy(locked, agents[0], vram, agents[2], bytes, 0, nullptr, done));
     must("the copy ends", finishes(done));
     MUST(hsa_amd_memory_unlock(host + 1));
     for (size_t i = 0; i < bytes; i++)
@@ -118,7 +118,8 @@ static void bind_to_nodes(void)
     MUST(hwloc_topology_init(&topology));
     MUST(hwloc_topology_load(topology));
     hwloc_bitmap_t found = hwloc_bitmap_alloc();
-    for (hwloc_obj_t node = NULL; (node = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, node));) {
+    for (hwloc_obj_t node = nullptr;
+         (node = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, node));) {
         MUST(hwloc_set_cpubind(topology, node->cpuset, HWLOC_CPUBIND_THREAD));
         MUST(hwloc_get_last_cpu_location(topology, found, HWLOC_CPUBIND_THREAD));
         must("the thread moves", hwloc_bitmap_isincluded(found, node->cpuset));
@@ -152,11 +153,7 @@ static void restart(void)
 }
 
 const Scenario right_scenarios[] = {
-    {"copy", copy},
-    {"box", copy_box},
-    {"fill-and-lock", fill_and_lock},
-    {"numa", bind_to_nodes},
-    {"restart", restart},
-    {"stay", stay},
-    {NULL, NULL},
+    {"copy", copy},          {"box", copy_box},    {"fill-and-lock", fill_and_lock},
+    {"numa", bind_to_nodes}, {"restart", restart}, {"stay", stay},
+    {nullptr, nullptr},
 };

@@ -13,7 +13,7 @@ static hsa_signal_t gate;
 static hsa_signal_t submit(char *dst, const char *src, size_t bytes, hsa_signal_t done)
 {
     hsa_amd_memory_async_copy(dst, agents[2], src, agents[0], bytes, gate.handle != 0,
-                              gate.handle ? &gate : NULL, done);
+                              gate.handle ? &gate : nullptr, done);
     return done;
 }
 
@@ -39,8 +39,8 @@ static void call_in_child(void)
 {
     pid_t child = fork();
     if (child == 0)
-        _exit((int)hsa_amd_memory_pool_free(NULL));
-    waitpid(child, NULL, 0);
+        _exit((int)hsa_amd_memory_pool_free(nullptr));
+    waitpid(child, nullptr, 0);
 }
 
 /* Through dlsym, as the product calls ROCr. */
@@ -61,20 +61,20 @@ static void copy_without_grant(void)
 static void replace_grant(void)
 {
     char *peer = shared_buffer(3, BYTES);
-    MUST(hsa_amd_agents_allow_access(1, &agents[3], NULL, peer));
+    MUST(hsa_amd_agents_allow_access(1, &agents[3], nullptr, peer));
     hsa_amd_memory_async_copy(peer, agents[3], shared_buffer(2, BYTES), agents[2], BYTES, 1,
                               &(hsa_signal_t){new_signal(1).handle}, new_signal(1));
 }
 
 static void grant_from_middle(void)
 {
-    hsa_amd_agents_allow_access(1, &agents[2], NULL, bare_buffer(0, BYTES) + 64);
+    hsa_amd_agents_allow_access(1, &agents[2], nullptr, bare_buffer(0, BYTES) + 64);
 }
 
 /* For a machine on which device 2 has a small BAR. */
 static void grant_unreachable(void)
 {
-    hsa_amd_agents_allow_access(1, &agents[0], NULL, bare_buffer(2, BYTES));
+    hsa_amd_agents_allow_access(1, &agents[0], nullptr, bare_buffer(2, BYTES));
 }
 
 static void copy_unlocked(void)
@@ -235,5 +235,5 @@ const Scenario wrong_scenarios[] = {
     {"shut-down-in-flight", shut_down_in_flight},
     {"fill-misaligned", fill_misaligned},
     {"fill-unmapped", fill_unmapped},
-    {NULL, NULL},
+    {nullptr, nullptr},
 };

@@ -181,7 +181,7 @@ EXPORT hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, siz
     Span span = {(uintptr_t)*pointer, bytes};
     if (is_on_exhausted_gpu(span)) {
         RUNTIME(hsa_amd_memory_pool_free)(*pointer);
-        *pointer = NULL;
+        *pointer = nullptr;
         return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
     }
     rules_note_allocation(span, pool);

@@ -29,7 +29,7 @@ bool aql_is_written(const Queue *queue, uint64_t index)
 
 static amd_signal_t *reach_signal(Queue *queue, hsa_signal_t signal)
 {
-    return signal.handle ? work_reach(queue, (Span){signal.handle, sizeof(amd_signal_t)}) : NULL;
+    return signal.handle ? work_reach(queue, (Span){signal.handle, sizeof(amd_signal_t)}) : nullptr;
 }
 
 static bool barrier_is_open(Queue *queue, const Packet *packet)

@@ -86,7 +86,7 @@ void *contents_bytes(Span span)
 void *contents_reach(int gpu, Span span)
 {
     Buffer *buffer = memory_find_for(gpu, span);
-    return buffer ? real_bytes(buffer, span) : NULL;
+    return buffer ? real_bytes(buffer, span) : nullptr;
 }
 
 bool contents_pattern(Span span, Pattern *pattern)
@@ -119,7 +119,7 @@ void contents_copy(uint64_t dst, Span src)
     bool is_kept = contents_pattern(src, &copy.pattern);
     if (is_kept && contents_keep_as(copy.span, copy.pattern))
         return;
-    const void *from = is_kept ? NULL : contents_bytes(src);
+    const void *from = is_kept ? nullptr : contents_bytes(src);
     cut(target, copy.span, true);
     if (is_kept)
         write_out(target, copy);

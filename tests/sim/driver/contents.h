@@ -10,7 +10,7 @@
 /* The span's real bytes, to read or write. */
 void *contents_bytes(Span span);
 
-/* The same, or NULL if the GPU may not touch the span. */
+/* The same, or nullptr if the GPU may not touch the span. */
 void *contents_reach(int gpu, Span span);
 
 /* Whether the span is kept as one pattern, and if so which. */

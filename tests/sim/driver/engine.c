@@ -82,7 +82,7 @@ EXPORT int sched_yield(void)
 {
     bool progressed = false;
     if (started && pthread_mutex_trylock(&driver_lock) == 0) {
-        progressed = run_locked(NULL, NULL);
+        progressed = run_locked(nullptr, nullptr);
         pthread_mutex_unlock(&driver_lock);
     }
     return progressed ? 0 : NEXT(sched_yield)();
@@ -114,12 +114,12 @@ static void *serve(void *unused)
         bool progressed = false;
         if (!atomic_exchange(&held_back, false) || hurries) {
             pthread_mutex_lock(&driver_lock);
-            progressed = run_locked(NULL, NULL);
+            progressed = run_locked(nullptr, nullptr);
             pthread_mutex_unlock(&driver_lock);
         }
         pause_ns = progressed ? PAUSE_LEAST_NS : MIN(2 * pause_ns, PAUSE_MOST_NS);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void start_background_thread(void)
@@ -130,10 +130,10 @@ static void start_background_thread(void)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    if (pthread_create(&thread, NULL, serve, NULL) != 0)
+    if (pthread_create(&thread, nullptr, serve, nullptr) != 0)
         unsupported("cannot start the driver's thread");
     pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     started = true;
 }
 
@@ -214,7 +214,7 @@ int engine_destroy_queue(uint32_t id)
         return EINVAL;
     timeline_remove(&queues[id - 1]->flow);
     free(queues[id - 1]);
-    queues[id - 1] = NULL;
+    queues[id - 1] = nullptr;
     users_remove_queue(id);
     return 0;
 }
@@ -229,7 +229,7 @@ void engine_forget_doorbells(uint64_t address)
 {
     for (int gpu = 0; gpu < NODES_MAX; gpu++)
         if ((uintptr_t)doorbells[gpu] == address)
-            doorbells[gpu] = NULL;
+            doorbells[gpu] = nullptr;
 }
 
 const Queue *engine_queue_of_doorbell(const volatile void *doorbell)
@@ -238,5 +238,5 @@ const Queue *engine_queue_of_doorbell(const volatile void *doorbell)
         if (queues[i] && doorbells[queues[i]->gpu] &&
             &doorbells[queues[i]->gpu][queues[i]->doorbell] == doorbell)
             return queues[i];
-    return NULL;
+    return nullptr;
 }

@@ -17,7 +17,7 @@ void engine_adopt_doorbells(uint64_t offset, void *page, uint64_t bytes);
 void engine_forget_doorbells(uint64_t address);
 Queue *const *engine_queues(int *count);
 
-/* The queue that has this doorbell, or NULL. */
+/* The queue that has this doorbell, or nullptr. */
 const Queue *engine_queue_of_doorbell(const volatile void *doorbell);
 
 /* These take the lock themselves. */

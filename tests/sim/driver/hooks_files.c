@@ -63,7 +63,7 @@ ALSO_CALLED(__realpath_chk, realpath);
 
 EXPORT char *canonicalize_file_name(const char *path)
 {
-    return realpath(path, NULL);
+    return realpath(path, nullptr);
 }
 
 EXPORT int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found)
@@ -140,7 +140,7 @@ ALSO_CALLED(__open64_2, open);
 EXPORT FILE *fopen(const char *path, const char *mode)
 {
     PathBuffer buffer;
-    return is_refused(path) ? NULL : NEXT(fopen)(redirect(AT_FDCWD, path, &buffer), mode);
+    return is_refused(path) ? nullptr : NEXT(fopen)(redirect(AT_FDCWD, path, &buffer), mode);
 }
 ALSO_CALLED(fopen64, fopen);
 

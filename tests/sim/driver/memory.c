@@ -55,20 +55,20 @@ static int count_up_to(uint64_t address)
 Buffer *memory_find(Span span)
 {
     int count = count_up_to(span.address);
-    return count && span_holds(buffers[count - 1]->span, span) ? buffers[count - 1] : NULL;
+    return count && span_holds(buffers[count - 1]->span, span) ? buffers[count - 1] : nullptr;
 }
 
 Buffer *memory_find_for(int gpu, Span span)
 {
     Buffer *buffer = memory_find(span);
-    return buffer && buffer->mapped[gpu] ? buffer : NULL;
+    return buffer && buffer->mapped[gpu] ? buffer : nullptr;
 }
 
 char *memory_bytes(Buffer *buffer, uint64_t address)
 {
     if (!buffer->bytes) {
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-        buffer->bytes = mmap(NULL, buffer->span.bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
+        buffer->bytes = mmap(nullptr, buffer->span.bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
         buffer->owns_bytes = true;
         if (buffer->bytes == MAP_FAILED)
             unsupported("no room on the host for %s of GPU memory", text_bytes(buffer->span.bytes).text);

@@ -23,7 +23,7 @@ typedef struct Extent {
 
 typedef struct Buffer {
     Span span;   /* as GPUs see it */
-    char *bytes; /* as the simulator does; NULL until they are needed */
+    char *bytes; /* as the simulator does; nullptr until they are needed */
     bool owns_bytes;
     int node;
     bool is_vram;
@@ -47,7 +47,7 @@ volatile uint32_t *memory_flush_register(int gpu);
 /* The program has mapped these pages for the CPU, so a buffer at their address lives in them. */
 void memory_adopt(void *pages);
 
-/* The buffer that holds the whole span, or NULL. */
+/* The buffer that holds the whole span, or nullptr. */
 Buffer *memory_find(Span span);
 
 /* The same, if the GPU may touch it. */

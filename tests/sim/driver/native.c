@@ -94,7 +94,7 @@ static uintptr_t reach_rows(Span span, uint64_t rows, uint64_t pitch)
 
 void native_run(const NativeKernel *kernel, const Work *work)
 {
-    Tally *tally = native_tally(kernel).bytes ? contents_bytes(native_tally(kernel)) : NULL;
+    Tally *tally = native_tally(kernel).bytes ? contents_bytes(native_tally(kernel)) : nullptr;
     bool has_no_gaps = work->bytes && work->bytes == MAX(work->src.bytes, work->dst.bytes);
     if (has_no_gaps && run_on_patterns(kernel, work, tally))
         return;

@@ -36,7 +36,7 @@ static int find_runtime(struct dl_phdr_info *library, size_t size, void *path)
 {
     (void)size;
     *(const char **)path = library->dlpi_name;
-    return strstr(library->dlpi_name, RUNTIME_FILE) != NULL;
+    return strstr(library->dlpi_name, RUNTIME_FILE) != nullptr;
 }
 
 void *process_runtime_symbol(const char *name)
@@ -44,8 +44,8 @@ void *process_runtime_symbol(const char *name)
     /* The library is never closed, so what is found stays valid. */
     const char *path;
     void *library =
-        dl_iterate_phdr(find_runtime, (void *)&path) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    return library ? process_dlsym()(library, name) : NULL;
+        dl_iterate_phdr(find_runtime, (void *)&path) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+    return library ? process_dlsym()(library, name) : nullptr;
 }
 
 bool process_is_runtime_code(const void *address)
@@ -57,7 +57,7 @@ bool process_is_runtime_code(const void *address)
 const char *process_root(void)
 {
     static char root[64];
-    const char *value = root[0] ? NULL : getenv(ROOT_VARIABLE);
+    const char *value = root[0] ? nullptr : getenv(ROOT_VARIABLE);
     if (value)
         TEXT_SET(root, value);
     return root;
@@ -81,7 +81,7 @@ static void attach(void)
     Phrase path;
     TEXT_FORMAT(path.text, "%s/" WORLD_FILE, process_root());
     int fd = NEXT(open)(path.text, O_RDWR | O_CLOEXEC);
-    world = NEXT(mmap)(NULL, sizeof *world, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    world = NEXT(mmap)(nullptr, sizeof *world, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (world == MAP_FAILED)
         unsupported("cannot map %s; this library works only under a running kfd-sim", path.text);
     close(fd);

@@ -30,7 +30,7 @@ typedef void *SymbolFinder(void *library, const char *name);
 SymbolFinder *process_dlsym(void);
 void *process_next_symbol(const char *name);
 
-/* NULL if ROCr is not loaded, or lacks the symbol. */
+/* nullptr if ROCr is not loaded, or lacks the symbol. */
 void *process_runtime_symbol(const char *name);
 
 /* ROCr 6 calls a few of its own entry points, and so comes through this library. */

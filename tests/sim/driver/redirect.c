@@ -33,7 +33,7 @@ static bool is_simulated(const char *path)
 /* Memory and CPU limits stay real, but the cpuset must be in the simulated machine's numbers. */
 static const char *in_place_of_cpuset(const char *path)
 {
-    const char *name = is_under(path, "sys/fs/cgroup") ? strstr(path, "/cpuset.") : NULL;
+    const char *name = is_under(path, "sys/fs/cgroup") ? strstr(path, "/cpuset.") : nullptr;
     if (name && (strstr(name, ".cpus") || strstr(name, "_cpus")))
         return "sys/devices/system/cpu/online";
     return name && strstr(name, "mems") ? "sys/devices/system/node/online" : path;

@@ -10,7 +10,7 @@ typedef struct PathBuffer {
 /* The path to use in place of `path`, which is taken from the folder `at`. Most are returned as they came. */
 const char *redirect(int at, const char *path, PathBuffer *buffer);
 
-/* The reverse, in place. Takes NULL. */
+/* The reverse, in place. Takes nullptr. */
 char *redirect_undo(char *path);
 
 /* Why the user may not open `path`, as an errno, or 0. */

@@ -20,7 +20,7 @@ static Allocation *find_allocation(uint64_t address)
     for (int i = 0; i < allocation_count; i++)
         if (span_holds(allocations[i].span, (Span){address, 1}))
             return &allocations[i];
-    return NULL;
+    return nullptr;
 }
 
 /* A copy of the record, for use without the lock. Its span is empty if the address is in no pool's buffer. */

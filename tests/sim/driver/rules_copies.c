@@ -117,7 +117,7 @@ static hsa_agent_t find_executor(const CopyCall *call)
 void rules_check_copy(const CopyCall *call)
 {
     if (!call->src_agent.handle || !call->dst_agent.handle || !call->completion.handle ||
-        (call->dependency_count == 0) != (call->dependencies == NULL)) {
+        (call->dependency_count == 0) != (call->dependencies == nullptr)) {
         violation("copy-arguments",
                   "a copy needs two agents, a signal, and a list only if it has dependencies");
         return;

@@ -58,7 +58,7 @@ static bool is_over_pcie(int from, int gpu)
 
 void rules_note_write(int gpu, Span span)
 {
-    Buffer *buffer = span.bytes ? memory_find(span) : NULL;
+    Buffer *buffer = span.bytes ? memory_find(span) : nullptr;
     if (!buffer || !buffer->is_vram || !is_over_pcie(gpu, buffer->node))
         return;
     buffer->written_over_pcie = true;

@@ -10,7 +10,7 @@
 static Folder open_own_entry(void)
 {
     tree_open(process_root());
-    return folder_make(NULL, KFD_PROCESSES "/%d", getpid());
+    return folder_make(nullptr, KFD_PROCESSES "/%d", getpid());
 }
 
 void users_note_vram(int gpu, uint64_t bytes)
@@ -40,7 +40,7 @@ void users_remove_dead(const char *list_path)
     if (!list)
         return;
     for (const struct dirent *entry; (entry = readdir(list));) {
-        long pid = strtol(entry->d_name, NULL, 10);
+        long pid = strtol(entry->d_name, nullptr, 10);
         Folder path;
         /* A process that has ended has no program, even before its parent has waited for it. */
         TEXT_FORMAT(path.path, "/proc/%ld/exe", pid);

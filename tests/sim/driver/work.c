@@ -50,7 +50,7 @@ static bool may_touch(Queue *queue, Span span)
 
 void *work_reach(Queue *queue, Span span)
 {
-    return may_touch(queue, span) ? contents_bytes(span) : NULL;
+    return may_touch(queue, span) ? contents_bytes(span) : nullptr;
 }
 
 static bool conflict(Footprint a, Footprint b)

@@ -32,5 +32,5 @@ void work_start_fill(Queue *queue, Span dst, uint32_t word);
 /* Stops a queue that has touched what it may not, with a memory fault and a violation. */
 void work_refuse(Queue *queue, Span span);
 
-/* The bytes of a span; or NULL, and the queue is refused. */
+/* The bytes of a span; or nullptr, and the queue is refused. */
 void *work_reach(Queue *queue, Span span);

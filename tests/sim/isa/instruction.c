@@ -37,7 +37,7 @@ static bool fetch_words(Wave *wave, unsigned words, uint64_t *encoding)
     const void *code = wave_memory(wave, wave->pc, words * sizeof(uint32_t));
     if (code)
         memcpy(encoding, code, words * sizeof(uint32_t));
-    return code != NULL;
+    return code != nullptr;
 }
 
 bool instruction_fetch(Wave *wave, Instruction *instruction)

@@ -8,8 +8,8 @@
 #include <stdint.h>
 
 /*
- * Where the `bytes` at a GPU address lie in this process, or NULL unless the GPU may touch all of them.
- * It is also asked about spans that are touched only in part, so a NULL is not yet a fault.
+ * Where the `bytes` at a GPU address lie in this process, or nullptr unless the GPU may touch all of them.
+ * It is also asked about spans that are touched only in part, so a nullptr is not yet a fault.
  */
 typedef void *IsaTranslate(void *context, uint64_t address, uint64_t bytes);
 

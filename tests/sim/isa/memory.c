@@ -47,7 +47,7 @@ static uint64_t locate(Wave *wave, const Instruction *instruction, uint8_t *plac
     }
     /* The lanes are nearly always in one buffer, and then one question answers for them all. */
     const IsaDispatch *dispatch = wave->dispatch;
-    uint8_t *span = NULL;
+    uint8_t *span = nullptr;
     if (exec && highest - lowest <= UINT32_MAX)
         span = dispatch->translate(dispatch->context, lowest, highest - lowest + instruction->bytes);
     FOR_EACH_LANE (lane, exec) {

@@ -62,7 +62,7 @@ void wave_read(const Wave *wave, const Operand *source, Type type, unsigned coun
 /* Writes the lanes of a vector register that the exec mask has. */
 void wave_write(Wave *wave, const Operand *destination, Type type, const uint64_t *values);
 
-/* Where these bytes are in this process. If they are refused, stops the wave and returns NULL. */
+/* Where these bytes are in this process. If they are refused, stops the wave and returns nullptr. */
 void *wave_memory(Wave *wave, uint64_t address, uint64_t bytes);
 
 void wave_fault(Wave *wave, uint64_t address);

@@ -49,7 +49,7 @@ static uint64_t property(const File *file, const char *name)
     size_t length = strlen(name);
     for (const char *at = file->text; (at = strstr(at, name)); at++)
         if ((at == file->text || at[-1] == '\n') && at[length] == ' ')
-            return strtoull(at + length, NULL, 10);
+            return strtoull(at + length, nullptr, 10);
     return 0;
 }
 
@@ -110,12 +110,12 @@ static void read_slot(const Capture *capture, Card *card)
     char link[PATH_MAX];
     char path[PATH_MAX];
     TEXT_FORMAT(link, "%s/sys/bus/pci/devices/%s", capture->root, card_address(card).text);
-    for (char *end = realpath(link, path) ? strrchr(path, '/') : NULL; end; end = strrchr(path, '/')) {
-        double gt_s = strtod(read_file("%s/max_link_speed", path).text, NULL);
+    for (char *end = realpath(link, path) ? strrchr(path, '/') : nullptr; end; end = strrchr(path, '/')) {
+        double gt_s = strtod(read_file("%s/max_link_speed", path).text, nullptr);
         while (gt_s > 0 && card->slot.generation > 1 && pcie_gt_s(card->slot.generation) > gt_s)
             card->trained.generation = --card->slot.generation;
-        long best = strtol(read_file("%s/max_link_width", path).text, NULL, 10);
-        long trained = strtol(read_file("%s/current_link_width", path).text, NULL, 10);
+        long best = strtol(read_file("%s/max_link_width", path).text, nullptr, 10);
+        long trained = strtol(read_file("%s/current_link_width", path).text, nullptr, 10);
         card->slot.width = (int)(best > 0 ? MIN(best, card->slot.width) : card->slot.width);
         card->trained.width = (int)(trained > 0 ? MIN(trained, card->trained.width) : card->trained.width);
         card->trained.width = MIN(card->trained.width, card->slot.width);
@@ -128,7 +128,7 @@ static Card *card_on_bus(SimMachine *machine, int domain, int bus)
     for (int i = 0; i < machine->card_count; i++)
         if (machine->cards[i].domain == domain && machine->cards[i].bus == bus)
             return &machine->cards[i];
-    return NULL;
+    return nullptr;
 }
 
 static Card *add_card(Capture *capture, int number, const File *file, int domain, int bus)
@@ -154,7 +154,7 @@ static bool add_gpu(Capture *capture, int number, const File *file, Error *error
     int domain = small_property(file, "domain") & 0xFFFF;
     int bus = (location >> 8) % BUS_COUNT;
     /* A partition's number stands in the function's bits. */
-    Card *card = location % PARTITIONS_MAX ? card_on_bus(machine, domain, bus) : NULL;
+    Card *card = location % PARTITIONS_MAX ? card_on_bus(machine, domain, bus) : nullptr;
     if (card ? card->partitions == PARTITIONS_MAX : machine->card_count == CARDS_MAX)
         return error_set(error, "%s has more than %d GPUs, or more than %d partitions of one", capture->root,
                          CARDS_MAX, PARTITIONS_MAX);
@@ -187,11 +187,11 @@ static bool add_nodes(Capture *capture, bool gpus, Error *error)
 static void read_top_level(const File *levels, Card *card)
 {
     const char *last = strrchr(levels->text, ':');
-    const char *lanes = last ? strchr(last, 'x') : NULL;
-    long width = lanes ? strtol(lanes + 1, NULL, 10) : 0;
+    const char *lanes = last ? strchr(last, 'x') : nullptr;
+    long width = lanes ? strtol(lanes + 1, nullptr, 10) : 0;
     if (width <= 0)
         return;
-    while (card->slot.generation > 1 && pcie_gt_s(card->slot.generation) > strtod(last + 1, NULL))
+    while (card->slot.generation > 1 && pcie_gt_s(card->slot.generation) > strtod(last + 1, nullptr))
         card->slot.generation--;
     card->slot.width = (int)MIN(width, card->slot.width);
     card->trained = card->slot;
@@ -205,17 +205,17 @@ static void add_drm_cards(const Capture *capture)
     for (int number = 0; number < NUMBERS_MAX && machine->card_count < CARDS_MAX; number++) {
         File uevent = read_file(CARD_FOLDER "/uevent", capture->root, number);
         const char *address = strstr(uevent.text, "PCI_SLOT_NAME=");
-        const char *colon = address ? strchr(address, ':') : NULL;
-        int bus = colon ? (int)(strtoul(colon + 1, NULL, 16) % BUS_COUNT) : 0;
+        const char *colon = address ? strchr(address, ':') : nullptr;
+        int bus = colon ? (int)(strtoul(colon + 1, nullptr, 16) % BUS_COUNT) : 0;
         if (!colon || !strstr(uevent.text, "PCI_ID=1002:") || card_on_bus(machine, 0, bus))
             continue;
         Card *card = wiring_add_card(machine, &model, bus, 0);
         File levels = read_file(CARD_FOLDER "/pp_dpm_pcie", capture->root, number);
         read_top_level(&levels, card);
         uint64_t bytes =
-            strtoull(read_file(CARD_FOLDER "/mem_info_vram_total", capture->root, number).text, NULL, 10);
-        uint64_t visible =
-            strtoull(read_file(CARD_FOLDER "/mem_info_vis_vram_total", capture->root, number).text, NULL, 10);
+            strtoull(read_file(CARD_FOLDER "/mem_info_vram_total", capture->root, number).text, nullptr, 10);
+        uint64_t visible = strtoull(
+            read_file(CARD_FOLDER "/mem_info_vis_vram_total", capture->root, number).text, nullptr, 10);
         if (bytes >= SMALL_BAR_BYTES)
             card->model.memory_bytes = MIN(bytes, 512 * GIB);
         card->small_bar = visible > 0 && visible < bytes;

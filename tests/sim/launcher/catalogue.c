@@ -226,7 +226,7 @@ bool catalogue_machine(SimMachine *machine, const char *name)
         wiring_add_cpu(machine, 0, 32 * GIB);
         add_card(machine, &phoenix, 0x64, 0, 1);
     } else if (*seed && !seed[strspn(seed, "0123456789")]) {
-        build_random(machine, strtoull(seed, NULL, 10));
+        build_random(machine, strtoull(seed, nullptr, 10));
     } else {
         return false;
     }

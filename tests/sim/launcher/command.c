@@ -48,7 +48,7 @@ static void become_command(char **words, const char *root, const char *own_folde
     setenv("HWLOC_COMPONENTS", "-x86", 0);
 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, &original, NULL);
+    sigprocmask(SIG_SETMASK, &original, nullptr);
     execvp(words[0], words);
     fprintf(stderr, "kfd-sim: cannot run %s: %s\n", words[0], strerror(errno));
     _exit(EXIT_NOT_FOUND);
@@ -83,6 +83,6 @@ int command_pass_on(int status)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(WTERMSIG(status), SIG_DFL);
     raise(WTERMSIG(status));
-    sigprocmask(SIG_SETMASK, &original, NULL);
+    sigprocmask(SIG_SETMASK, &original, nullptr);
     return 128 + WTERMSIG(status);
 }

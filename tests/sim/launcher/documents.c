@@ -70,7 +70,7 @@ static Route default_route(const SimMachine *machine, int src, int dst, bool by_
 static double total_gb_s(World *world, const Route *routes, int count)
 {
     Path paths[ENGINES_MAX];
-    const Path *pointers[ENGINES_MAX] = {NULL};
+    const Path *pointers[ENGINES_MAX] = {nullptr};
     double gb_s[ENGINES_MAX];
     for (int i = 0; i < count; i++) {
         paths[i] = network_path(&world->network, &world->machine, routes[i]);
@@ -106,7 +106,7 @@ static json_t *describe_pair(World *world, int src, int dst)
     int gpu = copies[0].gpu;
     int type = machine->links[gpu][gpu == src ? dst : src].type;
     if (src != dst && type == KFD_NO_LINK)
-        return NULL;
+        return nullptr;
     return json_pack("{si si ss sf sf sf sf sf}", "src", src, "dst", dst, "type",
                      src == dst         ? "memory"
                      : type == KFD_XGMI ? "xgmi"
@@ -128,7 +128,7 @@ static json_t *describe_device(const World *world, int index)
     return json_pack("{si ss si ss ss si si si ss? so}", "index", index, "kind", "gpu", "socket",
                      node->socket, "name", world_gpu_name(world, card).text, "bdf", card_address(card).text,
                      "package", node->card, "partition", node->partition, "numa_node", card->cpu, "hive",
-                     card->hive ? hive.text : NULL, "switch",
+                     card->hive ? hive.text : nullptr, "switch",
                      card->pcie_switch == NONE ? json_null() : json_integer(card->pcie_switch));
 }
 

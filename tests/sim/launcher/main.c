@@ -90,12 +90,13 @@ static bool take_option(int letter, const char *word, Options *options, World *w
 static bool parse_options(int argc, char **argv, Options *options, World *world, Error *error)
 {
     static const struct option table[] = {
-        {"fault", required_argument, NULL, 'f'},    {"ledger", required_argument, NULL, 'l'},
-        {"noise", required_argument, NULL, 'n'},    {"seed", required_argument, NULL, 's'},
-        {"gpu-name", required_argument, NULL, 'g'}, {"describe", no_argument, NULL, 'd'},
-        {"help", no_argument, NULL, 'h'},           {NULL, 0, NULL, 0},
+        {"fault", required_argument, nullptr, 'f'},    {"ledger", required_argument, nullptr, 'l'},
+        {"noise", required_argument, nullptr, 'n'},    {"seed", required_argument, nullptr, 's'},
+        {"gpu-name", required_argument, nullptr, 'g'}, {"describe", no_argument, nullptr, 'd'},
+        {"help", no_argument, nullptr, 'h'},           {nullptr, 0, nullptr, 0},
     };
-    for (int letter, at = optind; (letter = getopt_long(argc, argv, "+:h", table, NULL)) != -1; at = optind)
+    for (int letter, at = optind; (letter = getopt_long(argc, argv, "+:h", table, nullptr)) != -1;
+         at = optind)
         if (!take_option(letter, argv[at], options, world, error))
             return false;
     if (options->help)
@@ -127,19 +128,19 @@ static World *publish(World *world, const char *root, Error *error)
     sysfs_write_pci(world);
     sysfs_write_kfd(world);
     if (!tree_close(error))
-        return NULL;
+        return nullptr;
 
     Folder path;
     TEXT_FORMAT(path.path, "%s/" WORLD_FILE, root);
     int fd = open(path.path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
     void *shared = MAP_FAILED;
     if (fd >= 0 && write(fd, world, sizeof *world) == sizeof *world)
-        shared = mmap(NULL, sizeof *world, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        shared = mmap(nullptr, sizeof *world, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (shared == MAP_FAILED)
         error_set(error, "cannot write %s: %s", path.path, strerror(errno));
     if (fd >= 0)
         close(fd);
-    return shared == MAP_FAILED ? NULL : shared;
+    return shared == MAP_FAILED ? nullptr : shared;
 }
 
 static bool simulate(World *world, char **command, FILE *ledger, int *status, Error *error)
@@ -171,7 +172,7 @@ static bool launch(int argc, char **argv, int *status, Error *error)
     if (options.describe)
         return document_write_description(&world, stdout, error);
 
-    FILE *ledger = options.ledger ? fopen(options.ledger, "we") : NULL;
+    FILE *ledger = options.ledger ? fopen(options.ledger, "we") : nullptr;
     if (options.ledger && !ledger)
         return error_set(error, "cannot write %s: %s", options.ledger, strerror(errno));
     bool done = simulate(&world, options.command, ledger, status, error);

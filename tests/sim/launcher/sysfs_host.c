@@ -50,7 +50,7 @@ static void write_cpu(const SimMachine *machine, const Folder *node_folder, int 
     for (int other = 0; other < machine->cpu_count * CPUS_PER_NODE; other++)
         socket_cpus |= (uint64_t)(machine->nodes[other / CPUS_PER_NODE].socket == socket) << other;
 
-    Folder cpu = folder_make(NULL, "sys/devices/system/cpu/cpu%d", index);
+    Folder cpu = folder_make(nullptr, "sys/devices/system/cpu/cpu%d", index);
     folder_link(node_folder, folder_name(&cpu), &cpu);
     folder_link(&cpu, folder_name(node_folder), node_folder);
     Folder topology = folder_make(&cpu, "topology");
@@ -67,7 +67,7 @@ static void write_cpu(const SimMachine *machine, const Folder *node_folder, int 
 
 static void write_node(const SimMachine *machine, int index)
 {
-    Folder node = folder_make(NULL, "sys/devices/system/node/node%d", index);
+    Folder node = folder_make(nullptr, "sys/devices/system/node/node%d", index);
     folder_write(&node, "cpulist", "%s\n", sysfs_cpu_list(index, 1).text);
     folder_write(&node, "cpumap", "%s\n", sysfs_cpu_mask(index, 1).text);
     uint64_t kib = machine->nodes[index].memory_bytes / KIB;
@@ -91,27 +91,27 @@ static void write_kernel(const SimMachine *machine)
                     "processor\t: %d\nvendor_id\t: AuthenticAMD\nmodel name\t: " CPU_NAME "\n"
                     "physical id\t: %d\ncore id\t\t: %d\napicid\t\t: %d\nflags\t\t: fpu sse sse2\n\n",
                     cpu, machine->nodes[cpu / CPUS_PER_NODE].socket, cpu, cpu);
-    Folder proc = folder_make(NULL, "proc");
+    Folder proc = folder_make(nullptr, "proc");
     folder_write(&proc, "cpuinfo", "%s", cpuinfo);
     folder_write(&proc, "cmdline", "ro iommu=pt\n");
     folder_write(&proc, "modules", "amdgpu 15208448 0 - Live 0x0000000000000000\n");
 
-    Folder module = folder_make(NULL, "sys/module/amdgpu");
+    Folder module = folder_make(nullptr, "sys/module/amdgpu");
     folder_write(&module, "initstate", "live\n");
     Folder parameters = folder_make(&module, "parameters");
     folder_write(&parameters, "pcie_p2p", "Y\n");
 
-    Folder dmi = folder_make(NULL, "sys/devices/virtual/dmi/id");
+    Folder dmi = folder_make(nullptr, "sys/devices/virtual/dmi/id");
     folder_write(&dmi, "sys_vendor", "kfd-sim\n");
     folder_write(&dmi, "product_name", "Simulated server\n");
-    Folder dmi_class = folder_make(NULL, "sys/class/dmi");
+    Folder dmi_class = folder_make(nullptr, "sys/class/dmi");
     folder_link(&dmi_class, "id", &dmi);
 }
 
 void sysfs_write_host(const SimMachine *machine)
 {
-    Folder cpus = folder_make(NULL, "sys/devices/system/cpu");
-    Folder nodes = folder_make(NULL, "sys/devices/system/node");
+    Folder cpus = folder_make(nullptr, "sys/devices/system/cpu");
+    Folder nodes = folder_make(nullptr, "sys/devices/system/node");
     static const char *const cpu_lists[] = {"online", "possible", "present"};
     static const char *const node_lists[] = {"online", "possible", "has_cpu"};
     for (size_t i = 0; i < COUNT_OF(cpu_lists); i++) {

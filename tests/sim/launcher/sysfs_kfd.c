@@ -126,17 +126,17 @@ void sysfs_write_kfd(World *world)
         topology.numbers[node] =
             world_card_fault(world, FAULT_MISSING, machine->nodes[node].card) ? NONE : count++;
 
-    Folder kfd = folder_make(NULL, "sys/devices/virtual/kfd/kfd");
-    Folder kfd_class = folder_make(NULL, "sys/class/kfd");
+    Folder kfd = folder_make(nullptr, "sys/devices/virtual/kfd/kfd");
+    Folder kfd_class = folder_make(nullptr, "sys/class/kfd");
     folder_link(&kfd_class, "kfd", &kfd);
-    Folder dev = folder_make(NULL, "dev");
+    Folder dev = folder_make(nullptr, "dev");
     folder_device(&dev, "kfd");
 
     Folder root = folder_make(&kfd, "topology");
     folder_write(&root, "generation_id", "1\n");
     folder_write(&root, "system_properties", "platform_oem 0\nplatform_id 0\nplatform_rev 1\n");
     Folder nodes = folder_make(&root, "nodes");
-    Folder processes = folder_make(NULL, KFD_PROCESSES);
+    Folder processes = folder_make(nullptr, KFD_PROCESSES);
     for (int node = 0; node < machine->node_count; node++) {
         if (topology.numbers[node] == NONE)
             continue;

@@ -75,9 +75,9 @@ static Folder add_function(Bus *bus, const Folder *parent, int number, int slot,
     folder_write(&function, "numa_node", "%d\n", bus->world->machine.cpu_count > 1 ? card->cpu : NONE);
     write_port(&function, port);
 
-    Folder devices = folder_make(NULL, "sys/bus/pci/devices");
+    Folder devices = folder_make(nullptr, "sys/bus/pci/devices");
     folder_link(&devices, address, &function);
-    Folder driver = folder_make(NULL, "sys/bus/pci/drivers/%s", identity.driver);
+    Folder driver = folder_make(nullptr, "sys/bus/pci/drivers/%s", identity.driver);
     folder_link(&driver, address, &function);
     folder_link(&function, "driver", &driver);
     if (identity.class_code == CLASS_BRIDGE)
@@ -87,7 +87,7 @@ static Folder add_function(Bus *bus, const Folder *parent, int number, int slot,
                  identity.driver, identity.class_code, identity.vendor, identity.device, address);
     folder_write(&function, "local_cpulist", "%s\n", sysfs_cpu_list(card->cpu, 1).text);
     folder_write(&function, "local_cpus", "%s\n", sysfs_cpu_mask(card->cpu, 1).text);
-    Folder group = folder_make(NULL, "sys/kernel/iommu_groups/%d", bus->functions++);
+    Folder group = folder_make(nullptr, "sys/kernel/iommu_groups/%d", bus->functions++);
     folder_write(&group, "type", "identity\n");
     folder_link(&function, "iommu_group", &group);
     Folder members = folder_make(&group, "devices");
@@ -98,13 +98,13 @@ static Folder add_function(Bus *bus, const Folder *parent, int number, int slot,
 static Folder add_root_port(Bus *bus, int gap, Port port)
 {
     int number = take_bus(bus, gap);
-    Folder root = folder_make(NULL, "sys/devices/pci%04x:%02x", bus->card->domain, number);
+    Folder root = folder_make(nullptr, "sys/devices/pci%04x:%02x", bus->card->domain, number);
     return add_function(bus, &root, number, 1, root_port, port);
 }
 
 static void add_class_member(const Folder *function, const char *class_name, const Folder *member)
 {
-    Folder members = folder_make(NULL, "sys/class/%s", class_name);
+    Folder members = folder_make(nullptr, "sys/class/%s", class_name);
     folder_link(&members, folder_name(member), member);
     folder_link(member, "device", function);
 }
@@ -139,13 +139,13 @@ static Folder add_slot(Bus *bus, Port slot)
 static void write_drm_nodes(World *world, const Folder *function, int card)
 {
     const SimMachine *machine = &world->machine;
-    Folder dri = folder_make(NULL, "dev/dri");
+    Folder dri = folder_make(nullptr, "dev/dri");
     for (int node = machine->cpu_count; node < machine->node_count; node++) {
         if (machine->nodes[node].card != card)
             continue;
         int number = node - machine->cpu_count;
         bool first = machine->nodes[node].partition == 0;
-        Folder owner = first ? *function : folder_make(NULL, "sys/devices/platform/amdgpu_xcp_%d", number);
+        Folder owner = first ? *function : folder_make(nullptr, "sys/devices/platform/amdgpu_xcp_%d", number);
         Folder nodes[] = {folder_make(&owner, "drm/card%d", number),
                           folder_make(&owner, "drm/renderD%d", machine_render_minor(machine, node))};
         for (size_t i = 0; i < COUNT_OF(nodes); i++) {
@@ -250,5 +250,5 @@ void sysfs_write_pci(World *world)
         Folder root = add_root_port(&bus, -7, port);
         add_network_card(&bus, &root, port);
     }
-    folder_make(NULL, "sys/class/iommu/ivhd0");
+    folder_make(nullptr, "sys/class/iommu/ivhd0");
 }

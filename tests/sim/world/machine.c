@@ -2,7 +2,7 @@
 
 const Card *machine_card(const SimMachine *machine, int node)
 {
-    return machine->nodes[node].card == NONE ? NULL : &machine->cards[machine->nodes[node].card];
+    return machine->nodes[node].card == NONE ? nullptr : &machine->cards[machine->nodes[node].card];
 }
 
 int machine_gpu(const SimMachine *machine, uint32_t gpu_id)

@@ -96,7 +96,7 @@ typedef struct SimMachine {
     bool links_idle; /* PCIe slows down without traffic */
 } SimMachine;
 
-/* NULL for a CPU node. */
+/* nullptr for a CPU node. */
 const Card *machine_card(const SimMachine *machine, int node);
 
 /* The node with this KFD id, or NONE. */

@@ -5,7 +5,7 @@ Fault *world_fault(World *world, FaultKind kind, int src, int dst)
     for (Fault *fault = world->faults; fault < world->faults + world->fault_count; fault++)
         if (fault->kind == kind && fault->src == src && fault->dst == dst)
             return fault;
-    return NULL;
+    return nullptr;
 }
 
 Fault *world_card_fault(World *world, FaultKind kind, int card)
@@ -13,7 +13,7 @@ Fault *world_card_fault(World *world, FaultKind kind, int card)
     for (Fault *fault = world->faults; fault < world->faults + world->fault_count; fault++)
         if (fault->kind == kind && world->machine.nodes[fault->src].card == card)
             return fault;
-    return NULL;
+    return nullptr;
 }
 
 static bool same_card(const World *world, int a, int b)

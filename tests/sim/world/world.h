@@ -52,10 +52,10 @@ typedef struct World {
     Ledger ledger;
 } World;
 
-/* The fault of this kind on exactly these devices (NONE where it names none), or NULL. */
+/* The fault of this kind on exactly these devices (NONE where it names none), or nullptr. */
 Fault *world_fault(World *world, FaultKind kind, int src, int dst);
 
-/* The fault of this kind on any partition of a card, or NULL. */
+/* The fault of this kind on any partition of a card, or nullptr. */
 Fault *world_card_fault(World *world, FaultKind kind, int card);
 
 /* How many times as long as on a healthy machine the pair's data takes. */
