@@ -88,7 +88,7 @@ void document_free(Document *document)
         free(block);
     }
     free(document->blocks);
-    *document = (Document){0};
+    *document = (Document){};
 }
 
 Cell *block_add(Block *block, Style style, const char *format, ...)

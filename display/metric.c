@@ -27,7 +27,7 @@ void labels_add(Labels *labels, const char *name, const char *value)
 
 Labels labels_of(const char *name, const char *value)
 {
-    Labels labels = {0};
+    Labels labels = {};
     labels_add(&labels, name, value);
     return labels;
 }

@@ -177,7 +177,7 @@ static void put_results(FILE *out, const Report *report)
 
 static void put_findings(FILE *out, const Report *report)
 {
-    int counts[SEVERITY_FAIL + 1] = {0};
+    int counts[SEVERITY_FAIL + 1] = {};
     json_t *seen = json_object();
     Metric each =
         metric_make(out, "finding", "1 for each thing that was found, with the devices that it names.");

@@ -284,5 +284,5 @@ void wiring_free(Wiring *wiring)
     free(wiring->piece_of);
     free(wiring->pairings);
     free(wiring->pairing_of);
-    *wiring = (Wiring){0};
+    *wiring = (Wiring){};
 }

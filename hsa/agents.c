@@ -84,7 +84,7 @@ static hsa_status_t sort_pool(hsa_amd_memory_pool_t pool, void *data)
 
 static int64_t last_cache_bytes(const Rocr *rocr, hsa_agent_t agent)
 {
-    uint32_t levels[4] = {0};
+    uint32_t levels[4] = {};
     runtime_query(&rocr->api, agent, HSA_AGENT_INFO_CACHE_SIZE, levels);
     /* A first level alone means that the driver does not list the others. */
     for (size_t i = COUNT_OF(levels) - 1; i > 0; i--)
@@ -101,7 +101,7 @@ static void describe_gpu(const Rocr *rocr, Agent *agent, Device *device)
     if (strcmp(uuid.text, "GPU-XX") != 0)
         TEXT_SET(device->uuid, uuid.text);
 
-    uint8_t properties[8] = {0};
+    uint8_t properties[8] = {};
     runtime_query(&rocr->api, handle, AGENT_INFO_MEMORY_PROPERTIES, properties);
     agent->full_profile = number(rocr, handle, HSA_AGENT_INFO_PROFILE) == HSA_PROFILE_FULL;
     device->integrated =
@@ -165,7 +165,7 @@ static void add_type(Rocr *rocr, const AgentList *list, hsa_device_type_t type, 
 
 bool agents_discover(Rocr *rocr, Error *error)
 {
-    AgentList list = {0};
+    AgentList list = {};
     bool found =
         runtime_check(&rocr->api, rocr->api.iterate_agents(list_agent, &list), "list the devices", error);
     if (found && !count_type(rocr, &list, HSA_DEVICE_TYPE_CPU))

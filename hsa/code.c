@@ -27,7 +27,7 @@ static hsa_status_t find_kernel(const Runtime *api, const Agent *agent, KernelId
 {
     char name[64];
     TEXT_FORMAT(name, "%s.kd", kernel_symbol(id));
-    hsa_executable_symbol_t symbol = {0};
+    hsa_executable_symbol_t symbol = {};
     hsa_status_t status =
         api->executable_get_symbol_by_name(agent->code->executable, name, &agent->handle, &symbol);
 

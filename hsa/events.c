@@ -37,7 +37,7 @@ bool events_watch(Rocr *rocr, Error *error)
 void events_queue_failed(hsa_status_t status, hsa_queue_t *queue, void *data)
 {
     (void)queue;
-    record(data, OUTCOME_ERROR, (hsa_agent_t){0}, 0, status);
+    record(data, OUTCOME_ERROR, (hsa_agent_t){}, 0, status);
 }
 
 static Phrase culprit(const Rocr *rocr)

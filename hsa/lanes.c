@@ -91,7 +91,7 @@ static bool submit_kernel(Rocr *rocr, Lane *lane, const Work *work, Error *error
     if (!lane->count)
         pools_flush_host_path(rocr, work->executor);
     if (rocr->gate_closed && !lane->gated &&
-        !aql_barrier(rocr, lane->channel, rocr->gate, (hsa_signal_t){0}, error))
+        !aql_barrier(rocr, lane->channel, rocr->gate, (hsa_signal_t){}, error))
         return false;
     return aql_dispatch(rocr, lane->channel, lane->count, work, lane->steps[lane->count].done, error);
 }
@@ -157,8 +157,8 @@ bool lanes_submit(Rocr *rocr, int index, const Work *work, Error *error)
 static bool read_span(Rocr *rocr, const Lane *lane, hsa_signal_t signal, bool of_packet, Span *span,
                       Error *error)
 {
-    hsa_amd_profiling_dispatch_time_t packet = {0};
-    hsa_amd_profiling_async_copy_time_t copy = {0};
+    hsa_amd_profiling_dispatch_time_t packet = {};
+    hsa_amd_profiling_async_copy_time_t copy = {};
     hsa_status_t status =
         of_packet
             ? rocr->api.amd_profiling_get_dispatch_time(rocr->agents[lane->executor].handle, signal, &packet)

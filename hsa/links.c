@@ -52,7 +52,7 @@ static void describe_link(Rocr *rocr, Link *link)
         return;
     link->access = links_may_access(rocr, link->src, pool) || (from->full_profile && !to_gpu);
 
-    hsa_amd_memory_pool_link_info_t hop = {0};
+    hsa_amd_memory_pool_link_info_t hop = {};
     if (!query_hop(rocr, link, &hop)) {
         if (link->access)
             link->type = from_gpu ? LINK_MEMORY : LINK_CPU;

@@ -7,7 +7,7 @@
 static hsa_amd_memory_pool_t choose_pool(const Rocr *rocr, const Buffer *buffer)
 {
     const Pools *pools = &rocr->agents[buffer->device].pools;
-    hsa_amd_memory_pool_t none = {0};
+    hsa_amd_memory_pool_t none = {};
     hsa_amd_memory_pool_t coherent = pools->fine.handle ? pools->fine : pools->kernarg;
     bool gpu = machine_is_gpu(rocr->machine, buffer->device);
     switch (buffer->pool) {
@@ -34,7 +34,7 @@ static bool needs_grant(const Rocr *rocr, int user, int owner)
 /* The register is nullptr where the driver does not map it, as for a virtual function. */
 static void find_flush_register(Rocr *rocr, int user, int owner)
 {
-    hsa_amd_hdp_flush_t registers = {0};
+    hsa_amd_hdp_flush_t registers = {};
     if (machine_is_gpu(rocr->machine, owner) && machine_link(rocr->machine, user, owner)->type == LINK_PCIE &&
         runtime_query(&rocr->api, rocr->agents[owner].handle, HSA_AMD_AGENT_INFO_HDP_FLUSH, &registers))
         rocr->agents[owner].flush_register = registers.HDP_MEM_FLUSH_CNTL;

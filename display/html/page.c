@@ -76,7 +76,7 @@ static Sort sort_of(const Block *block)
 
 static void put_blocks(FILE *out, const Page *page)
 {
-    size_t used[SORT_COUNT] = {0};
+    size_t used[SORT_COUNT] = {};
     int left_out = 0;
     for (int i = 0; i < page->document.block_count; i++) {
         const Block *block = page->document.blocks[i];

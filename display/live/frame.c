@@ -182,7 +182,7 @@ static bool arrange(const Scene *scene, int columns, int rows, Rect areas[PANE_C
 static void draw_panes(const Scene *scene, Pen pen)
 {
     static void (*const draw[])(const Scene *, Pen) = {diagram_draw, matrix_draw, detail_draw};
-    Rect areas[PANE_COUNT] = {0};
+    Rect areas[PANE_COUNT] = {};
     int columns = pen.clip.width;
     int rows = pen.clip.height;
     bool framed = arrange(scene, columns, rows, areas);

@@ -40,5 +40,5 @@ const Trace *traces_find(const Traces *traces, int kind, const Transfer *transfe
 void traces_free(Traces *traces)
 {
     free(traces->items);
-    *traces = (Traces){0};
+    *traces = (Traces){};
 }

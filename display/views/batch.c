@@ -84,9 +84,9 @@ static void show_test(Page *page, const Pivot *pivot)
     Block *table = pivot_table(page, pivot, "", (Names){"Sum", "Together", "Overlap %", nullptr});
     table->one_scale = true;
     bool rows_ran_together = pivot->row_count > 1 && is_one_round(pivot);
-    Total whole = {0};
+    Total whole = {};
     for (int row = 0; row < pivot->row_count; row++) {
-        Total total = {0};
+        Total total = {};
         block_add(table, STYLE_STRONG, "%s", pivot->rows[row].name.text);
         for (int column = 0; column < pivot->column_count; column++) {
             const Result *result = pivot_cell(pivot, row, column);
@@ -100,7 +100,7 @@ static void show_test(Page *page, const Pivot *pivot)
         return;
     block_add(table, STYLE_STRONG, "All");
     for (int column = 0; column < pivot->column_count; column++) {
-        Total arriving = {0};
+        Total arriving = {};
         for (int row = 0; row < pivot->row_count; row++)
             total_add(&arriving, pivot_cell(pivot, row, column));
         add_sum(table, arriving.failure ? arriving.failure : arriving.sample, arriving.sum_gb_s, 2);

@@ -40,7 +40,7 @@ static Outcome outcome_of(const Report *report)
 static int count_tested_packages(const Report *report)
 {
     const Machine *machine = &report->machine;
-    bool counted[DEVICES_MAX] = {0};
+    bool counted[DEVICES_MAX] = {};
     int count = 0;
     for (const Result *result = report->results; result < report->results + report->result_count; result++) {
         if (!machine_is_gpu(machine, result->transfer.src))

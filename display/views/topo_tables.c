@@ -214,7 +214,7 @@ static void add_table(Page *page, const char *title, const Column *columns, size
     const Report *report = page->report;
     const Machine *machine = &report->machine;
     const Column *kept[COUNT_OF(facts)];
-    const char *headers[COUNT_OF(facts) + 1] = {0};
+    const char *headers[COUNT_OF(facts) + 1] = {};
     int count = 0;
     for (const Column *column = columns; column < columns + column_count; column++) {
         /* Programs that read CSV count on its columns, and a reader would miss the memory. */

@@ -27,19 +27,19 @@ int main(void)
     HSAKMT_STATUS status = hsaKmtOpenKFD();
     if (status != HSAKMT_STATUS_SUCCESS)
         return fail("open /dev/kfd", status);
-    HsaVersionInfo version = {0};
+    HsaVersionInfo version = {};
     if (hsaKmtGetVersion(&version) == HSAKMT_STATUS_SUCCESS)
         printf("major %u\nminor %u\n", version.KernelInterfaceMajorVersion,
                version.KernelInterfaceMinorVersion);
 
-    HsaSystemProperties system = {0};
+    HsaSystemProperties system = {};
     status = hsaKmtAcquireSystemProperties(&system);
     if (status != HSAKMT_STATUS_SUCCESS)
         return fail("read the driver's nodes", status);
     int gpu_count = 0;
     for (HSAuint32 node = 0; node < system.NumNodes; node++) {
         /* The struct has no size field, and a newer library writes a longer one. */
-        HsaNodeProperties properties[2] = {0};
+        HsaNodeProperties properties[2] = {};
         status = hsaKmtGetNodeProperties(node, properties);
         if (status == HSAKMT_STATUS_SUCCESS && properties->NumFComputeCores > 0) {
             printf("render %d\n", (int)properties->DrmRenderMinor);

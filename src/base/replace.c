@@ -64,7 +64,7 @@ static bool is_database(const char *path)
 
 bool replace_begin(Replacement *file, const char *path, Error *error)
 {
-    *file = (Replacement){0};
+    *file = (Replacement){};
     bool stream = is_stream(path);
     if (stream || !realpath(path, file->path))
         snprintf(file->path, sizeof file->path, "%s", path);

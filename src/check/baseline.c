@@ -55,14 +55,14 @@ static void add_if_missing(Plan *plan, const Subjects *subjects, const Transfer 
     Error why;
     if (can_run && (!present || present->transfer.bytes < old->bytes) &&
         !tally_has_failed(subjects->tally, transfer) && transfer_has_path(machine, transfer, &why))
-        plan_add(plan, transfer, (Timing){0});
+        plan_add(plan, transfer, (Timing){});
 }
 
 Plan baseline_plan(const Subjects *subjects)
 {
     const CheckRequest *request = subjects->request;
     const Report *baseline = request->baseline;
-    Plan plan = {0};
+    Plan plan = {};
     if (!baseline || request->depth == DEPTH_QUICK)
         return plan;
     int *match = match_devices(&baseline->machine, &subjects->tally->report->machine);

@@ -80,7 +80,7 @@ Plan check_plan_again(const Result *low)
     Transfer transfer = low->transfer;
     transfer.caveats &= CAVEAT_REDUCED;
     double samples = fmin(fmax(AGAIN_NS / low->min_ns, AGAIN_FEWEST_SAMPLES), AGAIN_MOST_SAMPLES);
-    Plan plan = {0};
+    Plan plan = {};
     plan_add(&plan, &transfer, (Timing){.samples = (uint64_t)samples});
     return plan;
 }
@@ -90,7 +90,7 @@ static bool measure_again(Check *check, int position)
 {
     const Result *low = &check->report->results[position];
     bool has_failed = tally_has_failed(&check->tally, &low->transfer);
-    measure(check, has_failed ? (Plan){0} : check_plan_again(low), check_keep_better);
+    measure(check, has_failed ? (Plan){} : check_plan_again(low), check_keep_better);
     return check->report->results[position].remeasured;
 }
 

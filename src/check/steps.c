@@ -94,7 +94,7 @@ Plan step_plan(int position, const Subjects *subjects, bool first_pass)
 {
     const Step *step = &steps[position];
     const Machine *machine = &subjects->tally->report->machine;
-    Plan plan = {0};
+    Plan plan = {};
     if (step->depth > subjects->request->depth || (step->trial && !first_pass))
         return plan;
     for (int pair = 0; pair < machine->link_count; pair++) {
@@ -114,7 +114,7 @@ Plan step_plan(int position, const Subjects *subjects, bool first_pass)
     }
     if (step->joint && plan_transfer_count(&plan) == 1) {
         plan_free(&plan);
-        return (Plan){0};
+        return (Plan){};
     }
     return plan;
 }

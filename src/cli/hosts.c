@@ -72,7 +72,7 @@ static bool read_names(const char *text, Hosts *hosts, Error *error)
 bool hosts_read(const char *text, Hosts *hosts, Error *error)
 {
     struct stat status;
-    *hosts = (Hosts){0};
+    *hosts = (Hosts){};
     if (!text[strspn(text, "0123456789")])
         return value_count_within(text, 1, HOSTS_MAX, &hosts->number, error);
     if (stat(text, &status) != 0 || S_ISDIR(status.st_mode))

@@ -22,7 +22,7 @@ static void *member_of(Options *options, const Option *option)
 
 void options_init(Options *options)
 {
-    *options = (Options){0};
+    *options = (Options){};
     for (int i = 0; i < option_count; i++)
         if (option_table[i].words)
             *(int *)member_of(options, &option_table[i]) = UNKNOWN;
@@ -35,7 +35,7 @@ void options_free(Options *options)
         if (option->parse == parse_sizes || option->parse == parse_numbers) {
             NumberList *list = member_of(options, option);
             free(list->items);
-            *list = (NumberList){0};
+            *list = (NumberList){};
         }
     }
     free(options->operands);

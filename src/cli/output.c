@@ -109,7 +109,7 @@ void output_remarks(const Report *report, bool findings)
 
 ExitCode output_report(const Options *options, const Report *report, ExitCode code)
 {
-    ViewOptions view = to_file(options) ? (ViewOptions){0} : terminal_view(STDOUT_FILENO);
+    ViewOptions view = to_file(options) ? (ViewOptions){} : terminal_view(STDOUT_FILENO);
     view.format = options->format == UNKNOWN ? FORMAT_TEXT : (Format)options->format;
     view.mean = options->mean;
     view.quiet = options->quiet;

@@ -99,7 +99,7 @@ static void close_viewer(Run *run)
     slate_free(&run->viewer->slate);
     free(run->viewer);
     run->viewer = nullptr;
-    run->watcher = (Watcher){0};
+    run->watcher = (Watcher){};
 }
 
 bool run_open(Run *run)
@@ -139,7 +139,7 @@ bool run_plan(Run *run, const Plan *plan)
 
 bool run_planner(Run *run, Planner *planner)
 {
-    Plan plan = {0};
+    Plan plan = {};
     Error error;
     if (!planner(run, &plan, &error))
         run_stop(run, EXIT_USAGE, "%s", error.message);

@@ -73,7 +73,7 @@ static bool add_folder(Paths *paths, const char *folder, Error *error)
 
 bool saved_list(const char *const *operands, int count, Paths *paths, Error *error)
 {
-    *paths = (Paths){0};
+    *paths = (Paths){};
     for (int i = 0; i < count; i++) {
         struct stat status;
         bool is_folder = stat(operands[i], &status) == 0 && S_ISDIR(status.st_mode);

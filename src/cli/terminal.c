@@ -29,9 +29,9 @@ bool terminal_is_capable(int descriptor)
 ViewOptions terminal_view(int descriptor)
 {
     if (!isatty(descriptor))
-        return (ViewOptions){0};
+        return (ViewOptions){};
     const char *no_colour = getenv("NO_COLOR");
-    struct winsize size = {0};
+    struct winsize size = {};
     ioctl(descriptor, TIOCGWINSZ, &size);
     return (ViewOptions){
         .terminal = true,

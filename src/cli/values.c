@@ -150,7 +150,7 @@ static size_t edit_distance(const char *typed, const char *word)
 {
     size_t rows = strlen(typed);
     size_t columns = strlen(word);
-    unsigned char cost[ITEM_LENGTH_MAX + 1][ITEM_LENGTH_MAX + 1] = {{0}};
+    unsigned char cost[ITEM_LENGTH_MAX + 1][ITEM_LENGTH_MAX + 1] = {};
     for (size_t i = 0; i <= rows; i++)
         for (size_t k = 0; k <= columns; k++) {
             size_t least = MAX(i, k);

@@ -32,7 +32,7 @@ static void choose_engines(Workload *workload)
 
 static NumberList distinct_sizes(const NumberList *named)
 {
-    NumberList sizes = {0};
+    NumberList sizes = {};
     for (int i = 0; i < named->count; i++) {
         int first = 0;
         while (named->items[first] != named->items[i])

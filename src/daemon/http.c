@@ -217,7 +217,7 @@ void http_close(Server *server)
 
 Phrase http_url(const Server *server)
 {
-    struct sockaddr_storage address = {0};
+    struct sockaddr_storage address = {};
     socklen_t size = sizeof address;
     char host[NI_MAXHOST] = "";
     char port[NI_MAXSERV] = "";

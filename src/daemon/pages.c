@@ -54,7 +54,7 @@ static void add_roster(Report *page, const Board *board, const DaemonSettings *s
         roster_report_missing(&board->history.roster, &found);
     roster_report_quarantines(&board->history.roster, &found);
     add_findings(page, &found, true);
-    found.machine = (Machine){0};
+    found.machine = (Machine){};
     report_free(&found);
 }
 

@@ -194,11 +194,11 @@ static void probe_gpus(Probe *probe)
     const Machine *machine = &board->reading.machine;
     for (Standing standing = STANDING_UNKNOWN; standing <= STANDING_QUARANTINED; standing++)
         explain_standing(probe, standing);
-    bool done[DEVICES_MAX] = {0};
+    bool done[DEVICES_MAX] = {};
     for (int first = 0; first < machine->device_count && !probe->ended; first++) {
         if (done[first] || !machine_is_gpu(machine, first) || board->gpus[first].standing != STANDING_IDLE)
             continue;
-        bool chosen[DEVICES_MAX] = {0};
+        bool chosen[DEVICES_MAX] = {};
         for (int i = first; i < machine->device_count; i++) {
             chosen[i] = machine_is_gpu(machine, i) && board->gpus[i].standing == STANDING_IDLE &&
                         (probe->watch->settings.peers ||
@@ -223,7 +223,7 @@ static void probe_machine(Probe *probe)
     if (machine_count(&board->reading.machine, DEVICE_GPU) > 0)
         probe_gpus(probe);
     else if (never_had_gpus)
-        probe_chosen(probe, (bool[DEVICES_MAX]){0}, false);
+        probe_chosen(probe, (bool[DEVICES_MAX]){}, false);
     else
         hold(probe, "the driver shows no GPU");
 }

@@ -80,12 +80,12 @@ static Standing own_standing(const Watch *watch, const Report *reading, const De
 
 static void leave_out_unchosen(const Watch *watch, const Machine *machine, GpuWatch *gpus)
 {
-    bool chosen[DEVICES_MAX] = {0};
+    bool chosen[DEVICES_MAX] = {};
     char list[sizeof watch->settings.gpus];
     TEXT_SET(list, watch->settings.gpus);
     /* Item by item, so that a GPU that has gone does not take the rest of the list with it. */
     for (char *rest = list, *item; watch->settings.gpus[0] && (item = strsep(&rest, ","));) {
-        bool named[DEVICES_MAX] = {0};
+        bool named[DEVICES_MAX] = {};
         Error ignored;
         watch->hooks->choose(machine, item, named, &ignored);
         for (int i = 0; i < machine->device_count; i++)

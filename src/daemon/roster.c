@@ -5,7 +5,7 @@
 
 void roster_read(Database *database, Roster *roster)
 {
-    *roster = (Roster){0};
+    *roster = (Roster){};
     const char *unsettled = database_has_daemon(database) ? nullptr : ROSTER_UNFINISHED;
     sqlite3_stmt *query = database_query(
         database,
@@ -24,7 +24,7 @@ void roster_read(Database *database, Roster *roster)
 void roster_free(Roster *roster)
 {
     free(roster->gpus);
-    *roster = (Roster){0};
+    *roster = (Roster){};
 }
 
 static bool is_same(const KnownGpu *known, const Device *gpu)

@@ -89,7 +89,7 @@ static Series find_series(Database *database, const Machine *machine, const Resu
 
 static Conditions conditions_of(const Report *report, const Transfer *transfer)
 {
-    Conditions now = {0};
+    Conditions now = {};
     TEXT_SET(now.values[KERNEL], report->environment.kernel);
     TEXT_SET(now.values[DRIVER], report->environment.driver);
     TEXT_SET(now.values[RUNTIME], report->environment.runtime_version);

@@ -5,7 +5,7 @@
 
 static void add_finding(Report *report, const bool *named, const char *outcome, const char *remedy)
 {
-    Finding gpus = {0};
+    Finding gpus = {};
     for (int i = 0; i < report->machine.device_count; i++)
         if (named[i])
             finding_add_device(&gpus, i);

@@ -73,7 +73,7 @@ static bool run_stamped(Arena *arena, const Burst *burst, Span *spans, int lane_
     double shortest_ns = 1;
     Span all = {INFINITY, -INFINITY};
     for (int i = 0; i < burst->flow_count; i++) {
-        double stamps_ns[CHAIN_MAX][2] = {0};
+        double stamps_ns[CHAIN_MAX][2] = {};
         int lane = burst->flows[i]->lane;
         dispatcher_wait(dispatcher, lane, &stamps_ns[0][0]);
         for (int slot = 0; slot < burst->slots; slot++) {

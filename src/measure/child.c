@@ -57,7 +57,7 @@ static int spawn(Child *child, int stream_fd)
 bool child_start(Child *child, Error *error)
 {
     int ends[2];
-    *child = (Child){0};
+    *child = (Child){};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return error_set(error, "cannot start the worker process: %s", strerror(errno));
     struct timeval timeout = {.tv_sec = SEND_TIMEOUT_S};
@@ -101,5 +101,5 @@ void child_forget(Child *child)
     channel_close(&child->channel);
     if (child->log_fd >= 0)
         close(child->log_fd);
-    *child = (Child){0};
+    *child = (Child){};
 }

@@ -34,7 +34,7 @@ static int64_t time_needed_ns(const Machine *machine, const Work *work)
 void dispatcher_submit(Dispatcher *dispatcher, int lane, const Work *work)
 {
     while (dispatcher->lane_count <= lane)
-        *APPEND(dispatcher->lanes, dispatcher->lane_count) = (Lane){0};
+        *APPEND(dispatcher->lanes, dispatcher->lane_count) = (Lane){};
     if (dispatcher_failed(dispatcher))
         return;
     Lane *state = &dispatcher->lanes[lane];
@@ -57,7 +57,7 @@ void dispatcher_wait(Dispatcher *dispatcher, int lane, double *stamps_ns)
         backend->ops->wait(backend, lane, clock_deadline_ns() + allowed_ns, stamps_ns, &dispatcher->error);
     if (dispatcher->outcome == OUTCOME_TIMEOUT)
         error_set(&dispatcher->error, "did not finish in %.0f s", (double)allowed_ns / NS_PER_S);
-    dispatcher->lanes[lane] = (Lane){0};
+    dispatcher->lanes[lane] = (Lane){};
     if (--dispatcher->busy_lanes == 0)
         dispatcher->needed_ns = 0;
 }

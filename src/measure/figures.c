@@ -91,5 +91,5 @@ void series_clear(Series *series)
     sampler_free(&series->ways[0]);
     sampler_free(&series->ways[1]);
     sampler_free(&series->common);
-    *series = (Series){0};
+    *series = (Series){};
 }

@@ -11,7 +11,7 @@ Footprint footprint_make(const Machine *machine)
 void footprint_free(Footprint *footprint)
 {
     free(footprint->bytes);
-    *footprint = (Footprint){0};
+    *footprint = (Footprint){};
 }
 
 Area footprint_take(Footprint *footprint, int device, Pool pool, uint64_t slot_bytes, uint64_t slots)

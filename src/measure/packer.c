@@ -121,7 +121,7 @@ void packer_pack(const Budget *budget, Plan *plan)
     }
 
     /* A transfer that found no company keeps its own round. */
-    Plan packed = {0};
+    Plan packed = {};
     for (int i = 0; i < plan->round_count; i++) {
         if (bin_of_round[i] && bins[bin_of_round[i] - 1].round.transfer_count > 1)
             free(plan->rounds[i].transfers);

@@ -178,7 +178,7 @@ static void restart(Remote *remote)
     bool refused = false;
     remote->given_up = !start_worker(remote, &seen, &refused, &remote->why_given_up);
     if (!remote->given_up) {
-        system_annotate("/", &(Pids){0}, &seen); /* so that both machines name devices the same way */
+        system_annotate("/", &(Pids){}, &seen); /* so that both machines name devices the same way */
         match_devices(remote, &remote->report->machine, &seen.machine);
     }
     report_free(&seen);
@@ -215,7 +215,7 @@ static Round translate(const Remote *remote, const Round *round)
 
 static void send_stage(Remote *remote)
 {
-    Plan plan = {0};
+    Plan plan = {};
     for (int i = 0; i < remote->stage.round_count; i++)
         *APPEND(plan.rounds, plan.round_count) = translate(remote, &remote->stage.rounds[i]);
     remote->stage_sent = channel_send(&remote->child.channel,

@@ -26,7 +26,7 @@ void sampler_add(Sampler *sampler, double time_ns)
 void sampler_free(Sampler *sampler)
 {
     free(sampler->times_ns);
-    *sampler = (Sampler){0};
+    *sampler = (Sampler){};
 }
 
 Summary sampler_summary(const Sampler *sampler)

@@ -124,7 +124,7 @@ static void write_sources(Run *run, uint64_t bytes, uint64_t hops)
         flow->transfer.hops = MIN(whole->hops, hops);
         transfer_shrink(&flow->transfer, bytes);
         if (flow->readback.slot_bytes) {
-            flow->pattern = pattern_for(&(Transfer){0}, run->scheduler->seed++);
+            flow->pattern = pattern_for(&(Transfer){}, run->scheduler->seed++);
             Verdict proof = verifier_prove_readback(run->arena, flow);
             record(run, flow, &proof);
         }

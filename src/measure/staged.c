@@ -71,7 +71,7 @@ static Chunk chunk_at(const Pipeline *pipeline, uint64_t number, uint64_t offset
 void staged_copy(Arena *arena, const Flow *flow, const Work *work)
 {
     Pipeline pipeline = {arena, flow, work};
-    Chunk previous = {0};
+    Chunk previous = {};
     for (Chunk next = chunk_at(&pipeline, 0, 0); next.bytes || previous.bytes;) {
         if (next.bytes) {
             dispatcher_wait(arena->dispatcher, lane_of(LEG_OUT_OF_RING, next.number),

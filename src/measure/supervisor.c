@@ -68,7 +68,7 @@ static bool is_large_and_local(const Machine *machine, const Round *round)
 /* They take the largest buffers, which are then not held while the links are measured. */
 static void put_local_rounds_last(const Machine *machine, Plan *plan)
 {
-    Plan sorted = {0};
+    Plan sorted = {};
     for (int local = 0; local <= 1; local++)
         for (const Round *round = plan->rounds; round < plan->rounds + plan->round_count; round++)
             if (is_large_and_local(machine, round) == local)
@@ -96,7 +96,7 @@ static void run_rounds(Supervisor *supervisor, const Plan *plan)
         runner_review(runner, &plan->rounds[i]);
         i = -1;
     }
-    remote_expect(&runner->remote, (Plan){0});
+    remote_expect(&runner->remote, (Plan){});
 }
 
 bool supervisor_run(Supervisor *supervisor, const Plan *plan, Error *error)
@@ -104,7 +104,7 @@ bool supervisor_run(Supervisor *supervisor, const Plan *plan, Error *error)
     Runner *runner = &supervisor->runner;
     Report *report = runner->remote.report;
     int first_result = report->result_count;
-    Plan runnable = {0};
+    Plan runnable = {};
     bool fits = true;
     for (int i = 0; fits && i < plan->round_count; i++) {
         Round round;

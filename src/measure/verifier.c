@@ -204,7 +204,7 @@ typedef struct Totals {
 
 static Totals add_up(const Tally *tally)
 {
-    Totals totals = {0};
+    Totals totals = {};
     for (int i = 0; i < TALLY_COLUMNS; i++) {
         totals.examined += tally->examined[i];
         totals.sum += tally->sum[i];

@@ -4,7 +4,7 @@
 #include "model/result.h"
 
 typedef struct Curve {
-    char test[sizeof((Transfer){0}.test)];
+    char test[sizeof((Transfer){}.test)];
     int src;
     int dst;
     Engine engine;

@@ -164,7 +164,7 @@ void report_keep_findings(Report *report, unsigned kinds)
 
 void report_add_note(Report *report, const char *format, ...)
 {
-    Note note = {0};
+    Note note = {};
     va_list arguments;
     va_start(arguments, format);
     text_vformat(note.text, sizeof note.text, format, arguments);

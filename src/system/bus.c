@@ -144,7 +144,7 @@ static int compare_addresses(const void *a, const void *b)
 
 void bus_read(const Folder *root, Bus *bus)
 {
-    *bus = (Bus){0};
+    *bus = (Bus){};
     bus->listed = scan(root, CLASS_DISPLAY, CLASS_ACCELERATOR, add_gpu, bus);
     read_cards(root, bus);
     if (bus->gpu_count > 1)
@@ -154,7 +154,7 @@ void bus_read(const Folder *root, Bus *bus)
 void bus_free(Bus *bus)
 {
     free(bus->gpus);
-    *bus = (Bus){0};
+    *bus = (Bus){};
 }
 
 const BusFunction *bus_find_gpu(const Bus *bus, const char *bdf)

@@ -67,7 +67,7 @@ bool busy_list_users(const Folder *root, Pids *pids)
     Folder processes = folder_enter(root, PROCESSES);
     Listing listing;
     bool listed = folder_list(&processes, &listing);
-    *pids = (Pids){0};
+    *pids = (Pids){};
     for (int i = 0; i < listing.count; i++)
         *APPEND(pids->items, pids->count) = numbered_name(listing.names[i], "");
     listing_free(&listing);
@@ -76,7 +76,7 @@ bool busy_list_users(const Folder *root, Pids *pids)
 
 void busy_mark(const Folder *root, const Kfd *kfd, const Pids *users, Machine *machine)
 {
-    Uses uses = {0};
+    Uses uses = {};
     for (int i = 0; i < users->count; i++) {
         Folder process = folder_enter(root, PROCESSES "/%d", users->items[i]);
         read_uses(&process, &uses);

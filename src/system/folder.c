@@ -20,7 +20,7 @@
 
 Folder folder_root(const char *root)
 {
-    Folder folder = {0};
+    Folder folder = {};
     if (strcmp(root, "/") != 0)
         snprintf(folder.path, sizeof folder.path, "%s", root);
     folder.root_length = strlen(folder.path);
@@ -238,7 +238,7 @@ static int compare_names(const void *a, const void *b)
 
 bool folder_list(const Folder *folder, Listing *listing)
 {
-    *listing = (Listing){0};
+    *listing = (Listing){};
     DIR *entries = opendir(folder->path);
     if (!entries)
         return false;
@@ -257,7 +257,7 @@ void listing_free(Listing *listing)
     for (int i = 0; i < listing->count; i++)
         free(listing->names[i]);
     free((void *)listing->names);
-    *listing = (Listing){0};
+    *listing = (Listing){};
 }
 
 static void probe_live(const char *device, char *text, size_t size)

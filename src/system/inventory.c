@@ -25,7 +25,7 @@ void inventory_free(Inventory *inventory)
 static bool has_nvidia_driver(const Folder *root)
 {
     Folder folder = folder_enter(root, "dev");
-    Listing listing = {0};
+    Listing listing = {};
     bool found = false;
     folder.recorder = nullptr;
     folder_list(&folder, &listing);

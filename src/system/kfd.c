@@ -99,8 +99,8 @@ void kfd_read(const Folder *root, const Bus *bus, Kfd *kfd)
     /* The first is a link to the second. People also save the topology folder alone, or its parent. */
     static Names places = {"sys/class/kfd/kfd/topology/nodes", "sys/devices/virtual/kfd/kfd/topology/nodes",
                            "kfd/topology/nodes", "topology/nodes", "nodes"};
-    *kfd = (Kfd){0};
-    Listing listing = {0};
+    *kfd = (Kfd){};
+    Listing listing = {};
     for (size_t i = 0; !kfd->present && i < (folder_is_live(root) ? 2 : COUNT_OF(places)); i++) {
         kfd->folder = folder_enter(root, "%s", places[i]);
         kfd->present = folder_list(&kfd->folder, &listing);
@@ -116,7 +116,7 @@ void kfd_free(Kfd *kfd)
 {
     free(kfd->nodes);
     free(kfd->damaged);
-    *kfd = (Kfd){0};
+    *kfd = (Kfd){};
 }
 
 /* The runtime cannot tell a virtual function's number from a partition's, so either one matches. */

@@ -110,7 +110,7 @@ static void read_users(void *handle, NvmlGpu *gpu)
 
 bool nvml_survey(NvmlSurvey *survey, Error *error)
 {
-    *survey = (NvmlSurvey){0};
+    *survey = (NvmlSurvey){};
     if (!nvml.ready && !load(error))
         return false;
     unsigned count = 0;

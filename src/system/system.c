@@ -74,7 +74,7 @@ bool system_mark_busy(const char *root, int driver_pid, Machine *machine)
 {
     Folder top = folder_root(root);
     Kfd kfd;
-    kfd_read(&top, &(Bus){0}, &kfd);
+    kfd_read(&top, &(Bus){}, &kfd);
     bool known = busy_mark_all_but(&top, &kfd, driver_pid, machine);
     kfd_free(&kfd);
     return known;

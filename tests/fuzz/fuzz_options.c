@@ -16,8 +16,8 @@
 static void plan_on_a_machine(const Command *command, const Options *options)
 {
     Error error;
-    Request request = {0};
-    Plan plan = {0};
+    Request request = {};
+    Plan plan = {};
     bool chosen[NODES + GPUS];
     Run run = {.options = options, .context = &request, .chosen = chosen};
     report_init(&run.report);

@@ -43,17 +43,17 @@ void child_forget(Child *child)
 {
     channel_close(&child->channel);
     close(child->log_fd);
-    *child = (Child){0};
+    *child = (Child){};
 }
 
 static void measure(Supervisor *supervisor, const Machine *machine)
 {
-    Plan plan = {0};
+    Plan plan = {};
     Error error;
     int count = MIN(machine->device_count, DEVICES_PLANNED);
     for (int pair = 0; pair < count * count; pair++) {
         Transfer transfer = {.src = pair / count, .dst = pair % count, .bytes = MIB, .two_way = pair == 1};
-        plan_add(&plan, &transfer, (Timing){0});
+        plan_add(&plan, &transfer, (Timing){});
     }
     supervisor_run(supervisor, &plan, &error);
     plan_free(&plan);

@@ -69,7 +69,7 @@ static json_t *replacement(const Place *place, const Place *other, unsigned *see
 
 static void change_one(json_t *document, unsigned *seed)
 {
-    Places places = {0};
+    Places places = {};
     collect(document, &places);
     if (places.count == 0)
         return;

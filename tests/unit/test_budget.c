@@ -10,7 +10,7 @@
 static void assert_within_limits(const Machine *machine, const Footprint *footprint)
 {
     uint64_t pinned = 0;
-    uint64_t on_package[8] = {0};
+    uint64_t on_package[8] = {};
     for (int i = 0; i < machine->device_count; i++) {
         uint64_t bytes = footprint_on_device(footprint, i);
         assert_true(bytes <= (uint64_t)machine->devices[i].free_bytes / 2);
@@ -24,7 +24,7 @@ static void assert_within_limits(const Machine *machine, const Footprint *footpr
 static void add_random_round(const Budget *budget, Plan *plan, uint64_t *random)
 {
     const Machine *machine = budget->machine;
-    Round *round = plan_add_round(plan, (Timing){0});
+    Round *round = plan_add_round(plan, (Timing){});
     for (uint64_t left = 1 + random_below(random, 2) * random_below(random, 12); left > 0; left--) {
         int src = (int)random_below(random, (uint64_t)machine->device_count);
         int dst = (int)random_below(random, (uint64_t)machine->device_count);
@@ -50,7 +50,7 @@ static void what_is_held_at_once_stays_within_the_limits(void **state)
         for (int i = 0; i < machine.device_count; i++)
             machine.devices[i].free_bytes = (int64_t)(64 * MIB << random_below(&random, 11));
         Budget budget = {.machine = &machine, .host_free_bytes = UNKNOWN, .pins = true};
-        Plan plan = {0};
+        Plan plan = {};
         for (int i = 0; i < 12; i++)
             add_random_round(&budget, &plan, &random);
         for (int next = 0; next < plan.round_count;) {

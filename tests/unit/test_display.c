@@ -66,7 +66,7 @@ static void assert_holds(const char *text, const char *part)
 
 static void the_default_report_to_the_last_space(void **state)
 {
-    assert_string_equal(shown(*state, (ViewOptions){0}),
+    assert_string_equal(shown(*state, (ViewOptions){}),
                         "........\n"
                         "          RocmBandwidthTest Version: 2.6.0 (rocm-bw " ROCM_BW_VERSION ")\n\n"
                         "          Launch Command is: rocm-bw\n\n\n"
@@ -99,7 +99,7 @@ static void tables_double_only_a_copy_within_one_memory(void **state)
     Report *report = *state;
     TEXT_SET(report->command, "pairs");
     report->result_count = 3;
-    assert_holds(shown(report, (ViewOptions){0}),
+    assert_holds(shown(report, (ViewOptions){}),
                  "\n================    Unidirectional Benchmark Result    ================\n"
                  "================ Src Device Id: 1 Src Device Type: Gpu ================\n"
                  "================ Dst Device Id: 1 Dst Device Type: Gpu ================\n\n"
@@ -108,14 +108,14 @@ static void tables_double_only_a_copy_within_one_memory(void **state)
     assert_holds(shown(report, (ViewOptions){.format = FORMAT_CSV}), ",ok,500,250,");
     report->results[2].transfer.op = OP_READ;
     report->results[2].transfer.bytes = 1536;
-    assert_holds(shown(report, (ViewOptions){0}), "1536 Bytes     268.435        250.000        ");
+    assert_holds(shown(report, (ViewOptions){}), "1536 Bytes     268.435        250.000        ");
 }
 
 static void an_address_keeps_its_domain_and_its_function(void **state)
 {
     Report *report = *state;
     TEXT_SET(report->machine.devices[1].bdf, "0001:0c:1f.5");
-    assert_holds(shown(report, (ViewOptions){0}), ",  0001:0c:1f.5\n");
+    assert_holds(shown(report, (ViewOptions){}), ",  0001:0c:1f.5\n");
 }
 
 static void one_failure_among_sizes_fails_the_cell(void **state)
@@ -125,7 +125,7 @@ static void one_failure_among_sizes_fails_the_cell(void **state)
     report->result_count = 3;
     result_fail(add_result(report, 1, 0, false, 1), STATUS_CORRUPT, CAUSE_OTHER, "bits flipped");
     add_result(report, 1, 0, false, 1);
-    assert_holds(shown(report, (ViewOptions){0}), "1         FAIL        PASS        \n");
+    assert_holds(shown(report, (ViewOptions){}), "1         FAIL        PASS        \n");
 }
 
 static void only_a_terminal_gets_reasons_findings_and_colour(void **state)
@@ -133,7 +133,7 @@ static void only_a_terminal_gets_reasons_findings_and_colour(void **state)
     Report *report = *state;
     result_fail(&report->results[0], STATUS_NO_PATH, CAUSE_OTHER, "the bridge is out");
     report_add_finding(report, FINDING_HANG, SEVERITY_FAIL, "it stuck");
-    const char *piped = shown(report, (ViewOptions){0});
+    const char *piped = shown(report, (ViewOptions){});
     assert_true(!strstr(piped, "bridge") && !strstr(piped, "stuck") && !strchr(piped, '\033'));
     const char *plain = shown(report, (ViewOptions){.terminal = true, .columns = 80});
     assert_holds(plain, "CPU 0 to GPU 1 (0000:0c:00.0): the bridge is out");

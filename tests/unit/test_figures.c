@@ -5,7 +5,7 @@
 
 static Sampler sampler_of(const double *times_ns, size_t count)
 {
-    Sampler sampler = {0};
+    Sampler sampler = {};
     for (size_t i = 0; i < count; i++)
         sampler_add(&sampler, times_ns[i]);
     return sampler;
@@ -27,7 +27,7 @@ static void the_mean_leaves_out_only_the_slowest(void **state)
 
 static int samples_taken(double noise, Timing timing)
 {
-    Sampler sampler = {0};
+    Sampler sampler = {};
     uint64_t random = 7;
     while (sampler_wanted(&sampler, &timing) > 0)
         sampler_add(&sampler, 1e6 * (1 + noise * (double)random_below(&random, 1000) / 1000));
@@ -55,7 +55,7 @@ static void measure(Span first, Span second, bool concurrent, Result results[2])
     transfers[0].two_way = !concurrent;
     Round round = {.transfers = transfers, .transfer_count = 1 + concurrent};
     Flows flows = flows_make(&machine, &round);
-    Series series[2] = {0};
+    Series series[2] = {};
     for (int i = 0; i < round.transfer_count; i++)
         results[i] = result_make(&round, i);
     figures_add_sample(&round, &flows, (const Span[]){first, second}, true, results, series);

@@ -55,7 +55,7 @@ static Finding record(Database *database, Report report, int64_t now)
     int64_t number;
     if (!history_record(database, &report, now, &number, &error))
         fail_msg("%s", error.message);
-    Finding last = report.finding_count ? report.findings[report.finding_count - 1] : (Finding){0};
+    Finding last = report.finding_count ? report.findings[report.finding_count - 1] : (Finding){};
     report_free(&report);
     return last;
 }
@@ -180,7 +180,7 @@ static void probes_wait_an_interval_after_boot_and_resume(void **state)
 {
     (void)state;
     const int64_t s = NS_PER_S;
-    Schedule schedule = {0};
+    Schedule schedule = {};
     schedule_advance(&schedule, 100 * s, 50 * s);
     assert_int_equal(schedule_due_ns(&schedule, 600 * s), 600 * s);
     schedule.held_ns = 600 * s;

@@ -15,7 +15,7 @@ typedef struct Fixture {
 static void open_host(Fixture *fixture)
 {
     Error error;
-    fixture->host = host_open(&(BackendOptions){0}, &fixture->report, &error);
+    fixture->host = host_open(&(BackendOptions){}, &fixture->report, &error);
     assert_non_null(fixture->host);
 }
 

@@ -15,7 +15,7 @@ static Device *place(Machine *machine, uint32_t domain, uint32_t location)
 static void function_bits_are_partitions_of_one_package(void **state)
 {
     (void)state;
-    Machine machine = {0};
+    Machine machine = {};
     machine_add_device(&machine, DEVICE_CPU)->package = 5;
     static const uint32_t locations[] = {0xC108, 0x0C00, 0x0C07, 0x2203};
     for (size_t i = 0; i < COUNT_OF(locations); i++)
@@ -39,7 +39,7 @@ static void no_two_gpus_look_the_same(void **state)
     (void)state;
     uint64_t seed = 7;
     for (int trial = 0; trial < 200; trial++) {
-        Machine machine = {0};
+        Machine machine = {};
         for (int i = 0; i < 24; i++)
             place(&machine, 0, (uint32_t)random_below(&seed, 32));
         for (int i = 0; i < machine.device_count; i++)

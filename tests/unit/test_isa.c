@@ -134,7 +134,7 @@ static Totals totals_of(const uint8_t *bytes)
 {
     Tally tally;
     memcpy(&tally, bytes, sizeof tally);
-    Totals totals = {0};
+    Totals totals = {};
     for (int i = 0; i < TALLY_COLUMNS; i++) {
         totals.examined += tally.examined[i];
         totals.sum += tally.sum[i];

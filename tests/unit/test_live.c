@@ -71,7 +71,7 @@ static Grid draw(Live *live, int columns, int rows, bool ascii)
 
 static bool row_has(const Grid *grid, int y, const wchar_t *text)
 {
-    wchar_t row[256] = {0};
+    wchar_t row[256] = {};
     for (int x = 0, length = 0; x < grid->columns; x++)
         if (grid_at(grid, x, y)->character)
             row[length++] = grid_at(grid, x, y)->character;
@@ -291,7 +291,7 @@ static void repeating_grows_nothing_and_forgets_no_failure(void **state)
 {
     (void)state;
     Report run = report_of((Blueprint){1, 2, 1, 1, 1}, 0);
-    Slate slate = {0};
+    Slate slate = {};
     Live live;
     report_init(&slate.report);
     live_init(&live, &slate.report, LIVE_IN_CHARGE);

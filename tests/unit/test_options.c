@@ -93,7 +93,7 @@ static void any_line_parses_or_names_an_option_and_help_always_wins(void **state
 {
     (void)state;
     uint64_t seed = 3;
-    int outcomes[2] = {0};
+    int outcomes[2] = {};
     for (int i = 0; i < 5000; i++) {
         Phrase words[WORDS_MAX];
         char *argv[WORDS_MAX + 1] = {"rocm-bw", "--json"};

@@ -38,7 +38,7 @@ static int set_up(void **state)
     (void)state;
     Error error;
     report_init(&report);
-    dispatcher.host = host_open(&(BackendOptions){0}, &report, &error);
+    dispatcher.host = host_open(&(BackendOptions){}, &report, &error);
     if (!dispatcher.host)
         return -1;
     sound_ops = dispatcher.host->ops;

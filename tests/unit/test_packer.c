@@ -8,13 +8,13 @@
 
 static Plan every_pair(const Machine *machine, bool two_way)
 {
-    Plan plan = {0};
+    Plan plan = {};
     for (int src = 0; src < machine->device_count; src++)
         for (int dst = two_way ? src + 1 : 0; dst < machine->device_count; dst++) {
             Transfer transfer = transfer_make(machine, OP_COPY, src, dst, ENGINE_COPY, LINK_BYTES);
             transfer.two_way = two_way;
             transfer.ticket = plan.round_count;
-            plan_add(&plan, &transfer, (Timing){0});
+            plan_add(&plan, &transfer, (Timing){});
         }
     return plan;
 }

@@ -57,7 +57,7 @@ static bool plan(Trial *trial, char *line)
     while (line)
         argv[argc++] = strsep(&line, " ");
     Options options;
-    Request request = {0};
+    Request request = {};
     Run *run = &trial->run;
     assert_true(options_parse(&options, FOR_CLASSIC, nullptr, argc, argv, &trial->error));
     run->options = &options;
@@ -110,7 +110,7 @@ static void matrices_hold_each_wanted_pair_once_at_its_true_size(void **state)
         Trial trial;
         const Machine *machine = begin(&trial, seed);
         char line[256] = "--serial";
-        bool wanted[SIDE_MAX] = {0};
+        bool wanted[SIDE_MAX] = {};
         choose_gpus(&trial, line, sizeof line, wanted);
         assert_true(plan(&trial, line));
         bool host_only = machine_count(machine, DEVICE_GPU) == 0;
@@ -142,14 +142,14 @@ static bool has_path(const Machine *machine, int src, int dst, bool two_way)
 static void concurrent_pairs_share_one_round_for_each_size_without_repeats(void **state)
 {
     (void)state;
-    int outcomes[2] = {0};
+    int outcomes[2] = {};
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
         Trial trial;
         const Machine *machine = begin(&trial, seed);
         bool two_way = pick(&trial, 2);
         char line[256];
         TEXT_FORMAT(line, "-m 4,1 -%c", two_way ? 'K' : 'k');
-        bool due[SIDE_MAX][SIDE_MAX] = {{0}};
+        bool due[SIDE_MAX][SIDE_MAX] = {};
         int pairs = 0;
         bool paths = true;
         for (int left = 1 + pick(&trial, 6), i = 0; i < left; i++) {
@@ -197,18 +197,18 @@ static int add_list(Trial *trial, char *line, size_t size, int *devices, bool *e
 static void named_pairs_climb_the_ladder_in_the_order_given(void **state)
 {
     (void)state;
-    int outcomes[2] = {0};
+    int outcomes[2] = {};
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
         Trial trial;
         const Machine *machine = begin(&trial, seed);
         char line[256] = "-s ";
-        int sources[3] = {0};
-        int destinations[3] = {0};
+        int sources[3] = {};
+        int destinations[3] = {};
         bool sound = true;
         int source_count = add_list(&trial, line, sizeof line, sources, &sound);
         TEXT_APPEND(line, " -d ");
         int destination_count = add_list(&trial, line, sizeof line, destinations, &sound);
-        int pairs[9][2] = {{0}};
+        int pairs[9][2] = {};
         int pair_count = 0;
         for (int i = 0; i < source_count; i++)
             for (int k = 0; k < destination_count; k++, pair_count++) {

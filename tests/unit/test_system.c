@@ -154,7 +154,7 @@ static void without_the_drivers_list_idleness_is_not_known(void **state)
 
 static void expect_finding(const char *root, Report report, FindingKind kind, const char *words)
 {
-    system_annotate(root, &(Pids){0}, &report);
+    system_annotate(root, &(Pids){}, &report);
     assert_int_equal(report.finding_count, 1);
     assert_int_equal(report.findings[0].kind, kind);
     assert_non_null(strstr(report.findings[0].message, words));
@@ -177,7 +177,7 @@ static void indices_skip_gpus_that_do_not_open(void **state)
     Report report = seen_by_runtime(0x10, "2");
     write_driver(*state);
     TREE_WRITE(*state, "rocm-bw/dev/dri/renderD128", "errno 1\n");
-    system_annotate(*state, &(Pids){0}, &report);
+    system_annotate(*state, &(Pids){}, &report);
     assert_int_equal(report.machine.devices[0].physical_index, 2);
     assert_int_equal(report.machine.devices[0].partition, 1);
     assert_string_equal(report.machine.devices[0].bdf, "0000:03:00.0");
@@ -237,7 +237,7 @@ static void a_refresh_sees_new_errors_but_leaves_a_sleeping_gpu_alone(void **sta
     write_driver(*state);
     add_card(*state, "0000:01:00.0", "DRIVER=amdgpu\nPCI_ID=1002:740F\n");
     TREE_WRITE(*state, CARD "pcie_replay_count", "4294967295\n");
-    system_annotate(*state, &(Pids){0}, &report);
+    system_annotate(*state, &(Pids){}, &report);
     assert_int_equal(gpu->replay_count, UNKNOWN);
     assert_int_equal(pci_error_count(&gpu->pci), UNKNOWN);
 

@@ -19,7 +19,7 @@ static double trial(void *context, unsigned groups_per_unit)
 static unsigned chosen_for(Card card)
 {
     Machine machine = machine_from((Blueprint){1, 3, 1, 4, 1});
-    Tuner tuner = {0};
+    Tuner tuner = {};
     Transfer first = transfer_make(&machine, OP_COPY, 1, 2, ENGINE_KERNEL, 64 * MIB);
     Transfer sibling = transfer_make(&machine, OP_COPY, 2, 3, ENGINE_KERNEL, 128 * MIB);
     Transfer to_host = transfer_make(&machine, OP_COPY, 1, 0, ENGINE_KERNEL, 64 * MIB);

@@ -127,7 +127,7 @@ static void lists_are_digits_and_single_commas(void **state)
             text[k] = alphabet[random_below(&seed, sizeof alphabet - 1)];
         bool sound = length > 0 && !strpbrk(text, "- .x") && !strstr(text, ",,") && text[0] != ',' &&
                      text[length - 1] != ',';
-        NumberList list = {0};
+        NumberList list = {};
         Error error;
         assert_int_equal(value_list(text, value_count, &list, &error), sound);
         Phrase printed = {""};
@@ -146,7 +146,7 @@ static void lists_are_digits_and_single_commas(void **state)
 static void a_list_has_a_limit(void **state)
 {
     (void)state;
-    NumberList list = {0};
+    NumberList list = {};
     Error error;
     for (int i = 0; i < LIST_ITEMS_MAX; i++)
         assert_true(value_list("1", value_count, &list, &error));

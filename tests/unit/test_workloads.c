@@ -58,7 +58,7 @@ static void end(Trial *trial)
 static void the_shmoo_is_81_rising_sizes(void **state)
 {
     (void)state;
-    NumberList sizes = {0};
+    NumberList sizes = {};
     Error error;
     assert_true(series_read("Shmoo", &sizes, &error));
     assert_int_equal(sizes.count, 81);
@@ -78,7 +78,7 @@ static void a_range_steps_from_its_start_and_never_passes_its_end(void **state)
         uint64_t last = start + pick(0, 100 * step);
         Phrase text;
         TEXT_FORMAT(text.text, "%" PRIu64 ":%" PRIu64 ":%" PRIu64, start, last, step);
-        NumberList sizes = {0};
+        NumberList sizes = {};
         Error error;
         assert_true(series_read(text.text, &sizes, &error));
         for (int k = 0; k < sizes.count; k++)
@@ -93,12 +93,12 @@ static void batch_rounds_have_each_pair_once(void **state)
     (void)state;
     for (int i = 0; i < TRIALS; i++) {
         bool partitions = pick(0, 1);
-        Trial trial = {0};
+        Trial trial = {};
         TEXT_FORMAT(trial.line, "--engine kernel%s", partitions ? " --partitions" : "");
         begin(&trial, &batch_job);
         int gpus = trial.blueprint.packages * (partitions ? trial.blueprint.partitions : 1);
         const int copies_per_round[] = {gpus, gpus, gpus, gpus * (gpus - 1), gpus - 1, gpus - 1};
-        int seen[BATCH_TEST_COUNT][DEVICES_MOST][DEVICES_MOST] = {0};
+        int seen[BATCH_TEST_COUNT][DEVICES_MOST][DEVICES_MOST] = {};
         for (const Round *round = trial.plan.rounds; round < trial.plan.rounds + trial.plan.round_count;
              round++) {
             int test = names_find(batch_test_names, round->transfers->test);
@@ -121,7 +121,7 @@ static void fills_are_whole_values_or_padded_rows_within_their_size(void **state
     (void)state;
     for (int i = 0; i < TRIALS; i++) {
         uint64_t bytes = pick(10, UINT64_C(16) << pick(0, 30));
-        Trial trial = {0};
+        Trial trial = {};
         TEXT_FORMAT(trial.line, "--sizes %" PRIu64, bytes);
         begin(&trial, &fill_job);
         assert_int_equal(trial.plan.round_count, trial.blueprint.packages * (3 + 2) * 4);
@@ -148,7 +148,7 @@ static void each_strided_step_reads_the_stride_that_its_source_was_written_with(
         uint64_t type = pick(0, TYPE_COUNT - 1);
         uint64_t count = pick(1, 8 * GIB);
         uint64_t strides[] = {pick(1, 9), pick(1, 9)};
-        Trial trial = {0};
+        Trial trial = {};
         TEXT_FORMAT(trial.line,
                     "--engine copy --type %s --count %" PRIu64 " --src-stride %" PRIu64
                     " --dst-stride %" PRIu64,
@@ -175,7 +175,7 @@ static void no_two_samples_of_a_chase_share_a_link(void **state)
     enum { CELLS = 1024, HOPS = 64 };
     Flow flow = {
         .transfer = {.op = OP_CHASE, .bytes = CELLS * UINT64_C(128), .src_pitch = 128, .hops = HOPS}};
-    bool visited[CELLS] = {0};
+    bool visited[CELLS] = {};
     for (int burst = 0; burst < CELLS / HOPS / CHAIN_MAX; burst++) {
         for (int slot = 0; slot < CHAIN_MAX; slot++)
             for (uint64_t hop = 0, cell = flow_chase_start(&flow, slot); hop < HOPS; hop++) {

@@ -150,7 +150,7 @@ static void add_rounds(Pairs *pairs, Plan *plan)
             round_add(round, &transfer);
         }
     free(pairs->list.transfers);
-    pairs->list = (Round){0};
+    pairs->list = (Round){};
 }
 
 bool classic_plan(const Run *run, Plan *plan, Error *error)

@@ -83,7 +83,7 @@ static ExitCode run_check(const Options *options)
         .duration_ns = options->duration_ns,
     };
     Run run;
-    Report baseline = {0};
+    Report baseline = {};
     Error error;
     run_init(&run, options, "check");
     run.setup.lanes_per_gpu = check_lanes_per_gpu(request.depth);

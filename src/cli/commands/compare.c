@@ -22,7 +22,7 @@ typedef struct Reader {
 /* Frees the report. */
 static Member take_member(const char *path, bool loaded, Report *report, const Error *error)
 {
-    Member member = {0};
+    Member member = {};
     if (loaded) {
         member = member_make(report, path);
         report_free(report);
@@ -134,8 +134,8 @@ static ExitCode compare(const Options *options, const Paths *paths, const Hosts 
 
 static ExitCode run_compare(const Options *options)
 {
-    Hosts hosts = {0};
-    Paths paths = {0};
+    Hosts hosts = {};
+    Paths paths = {};
     Error error;
     ExitCode code = EXIT_USAGE;
     if (options->expect_hosts && !hosts_read(options->expect_hosts, &hosts, &error))

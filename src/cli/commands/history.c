@@ -13,7 +13,7 @@
 /* The roster as a machine, so that addresses are read as --gpus reads them. It has no indices. */
 static bool choose_known(const Roster *roster, const char *list, bool *chosen, Error *error)
 {
-    Machine machine = {0};
+    Machine machine = {};
     char addresses[400] = "";
     for (int i = 0; i < roster->count; i++) {
         Device *gpu = machine_add_device(&machine, DEVICE_GPU);
@@ -85,7 +85,7 @@ static bool accept_options(const Options *options, Error *error)
 static ExitCode run_history(const Options *options)
 {
     bool amending = options->clear_quarantine || options->forget;
-    Database database = {0};
+    Database database = {};
     Report report;
     Error error;
     output_begin_report(&report, options, "history");

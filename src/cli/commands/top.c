@@ -99,7 +99,7 @@ static Plan make_plan(Top *top)
     const Machine *machine = &top->run.report.machine;
     int count = machine->device_count;
     bool *wanted = live_wanted_pairs(live, top->wish, top->selection);
-    Plan plan = {0};
+    Plan plan = {};
     if (top->repeated)
         spare_broken_pairs(&top->viewer.slate.report, wanted);
     for (int i = 0; i < count * count; i++) {

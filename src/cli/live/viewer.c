@@ -146,7 +146,7 @@ void viewer_serve(Viewer *viewer, int wait_ms)
 
 void viewer_say(Viewer *viewer, const char *activity)
 {
-    viewer->live.activity = (Activity){0};
+    viewer->live.activity = (Activity){};
     TEXT_SET(viewer->live.activity.text, activity);
     viewer->activity_began_ns = clock_deadline_ns();
     viewer->undrawn = true;

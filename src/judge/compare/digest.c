@@ -236,7 +236,7 @@ void digest_free(Digest *digest)
 {
     free(digest->readings);
     free(digest->labels);
-    *digest = (Digest){0};
+    *digest = (Digest){};
 }
 
 const Reading *digest_find(const Digest *digest, uint64_t key)

@@ -92,7 +92,7 @@ ResultVerdict drops_report(Drops *drops, const Digest *digest, const Wording *wo
     qsort(drops->items, (size_t)drops->count, sizeof(Drop), worst_first);
     int first_finding = report->finding_count;
     int links[LINKS_NAMED_MAX];
-    int counts[LINKS_NAMED_MAX + 1] = {0}; /* the last is of all the links that are not named */
+    int counts[LINKS_NAMED_MAX + 1] = {}; /* the last is of all the links that are not named */
     int named = 0;
     double *losses = find_losses(drops, digest);
     for (const Drop *drop = drops->items; drop < drops->items + drops->count; drop++) {
@@ -121,6 +121,6 @@ ResultVerdict drops_report(Drops *drops, const Digest *digest, const Wording *wo
     ResultVerdict verdict = severity_verdict(drops->items[0].severity);
     free(losses);
     free(drops->items);
-    *drops = (Drops){0};
+    *drops = (Drops){};
     return verdict;
 }

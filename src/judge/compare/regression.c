@@ -143,7 +143,7 @@ static void mention_changes(const Report *report, Finding *finding, const Digest
 
 static Drops find_drops(const Pair *pair, Report *after, bool must_remeasure, Source *source)
 {
-    Drops drops = {0};
+    Drops drops = {};
     for (const Reading *now = pair->now.readings; now < pair->now.readings + pair->now.reading_count; now++) {
         const Reading *old = digest_find(&pair->old, now->key);
         Result *result = &after->results[now->result];

@@ -97,7 +97,7 @@ static bool read_row(Log *log, Table *table, int size_position)
 bool table_read(Log *log, bool *more)
 {
     Line *line = &log->line;
-    Table table = {0};
+    Table table = {};
     if (!read_banner(log, &table))
         return false;
     /* Rows begin where the header's first word does, whatever prefix the lines have. */

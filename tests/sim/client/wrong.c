@@ -49,7 +49,7 @@ static void allocate_nothing(void)
     void *library = dlopen("libhsa-runtime64.so.1", RTLD_LAZY);
     typeof(&hsa_amd_memory_pool_allocate) pool_allocate = dlsym(library, "hsa_amd_memory_pool_allocate");
     void *buffer;
-    pool_allocate((hsa_amd_memory_pool_t){0}, 0, 0, &buffer);
+    pool_allocate((hsa_amd_memory_pool_t){}, 0, 0, &buffer);
 }
 
 static void copy_without_grant(void)

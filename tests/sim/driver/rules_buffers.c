@@ -28,7 +28,7 @@ static Allocation allocation_at(uint64_t address)
 {
     pthread_mutex_lock(&driver_lock);
     const Allocation *found = find_allocation(address);
-    Allocation allocation = found ? *found : (Allocation){0};
+    Allocation allocation = found ? *found : (Allocation){};
     pthread_mutex_unlock(&driver_lock);
     return allocation;
 }
@@ -107,7 +107,7 @@ void rules_check_fill(Span span, uint32_t word)
 {
     if (span.address % sizeof word)
         violation("fill", "a fill at 0x%" PRIx64 " is not aligned to a word", span.address);
-    rules_check_span(span, (hsa_agent_t){0});
+    rules_check_span(span, (hsa_agent_t){});
     pthread_mutex_lock(&driver_lock);
     const Buffer *buffer = memory_find(span);
     if (buffer && !memchr(buffer->mapped, true, sizeof buffer->mapped) && word != (word & 0xFF) * 0x01010101U)

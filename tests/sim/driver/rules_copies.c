@@ -111,7 +111,7 @@ static hsa_agent_t find_executor(const CopyCall *call)
     bool swaps = reversed && strcmp(reversed, "1") == 0;
     hsa_agent_t first = swaps ? call->dst_agent : call->src_agent;
     hsa_agent_t second = swaps ? call->src_agent : call->dst_agent;
-    return agent_is_gpu(first) ? first : agent_is_gpu(second) ? second : (hsa_agent_t){0};
+    return agent_is_gpu(first) ? first : agent_is_gpu(second) ? second : (hsa_agent_t){};
 }
 
 void rules_check_copy(const CopyCall *call)

@@ -54,4 +54,4 @@ static inline bool bit_at(uint64_t encoding, unsigned bit)
 }
 
 /* A table's row, or zeros beyond its end. */
-#define ROW(type, table, index) ((index) < sizeof(table) / sizeof(type) ? (table)[index] : (type){0})
+#define ROW(type, table, index) ((index) < sizeof(table) / sizeof(type) ? (table)[index] : (type){})

@@ -160,7 +160,7 @@ static bool simulate(World *world, char **command, FILE *ledger, int *status, Er
 static bool launch(int argc, char **argv, int *status, Error *error)
 {
     static World world;
-    Options options = {0};
+    Options options = {};
     if (!parse_options(argc, argv, &options, &world, error))
         return false;
     if (options.help) {

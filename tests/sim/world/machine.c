@@ -28,7 +28,7 @@ bool machine_same_hive(const SimMachine *machine, int a, int b)
 int machine_xgmi_hops(const SimMachine *machine, int from, int to, int *next)
 {
     /* Breadth first from the far end, so that each card learns its next step towards it. */
-    int hops[CARDS_MAX] = {0};
+    int hops[CARDS_MAX] = {};
     int order[CARDS_MAX] = {to};
     for (int done = 0, found = 1; done < found; done++) {
         int near = order[done];
