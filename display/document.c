@@ -16,15 +16,16 @@ static char *keep(const char *text)
     return kept;
 }
 
-__attribute__((format(printf, 1, 0))) static char *keep_formatted(const char *format, va_list arguments)
+[[gnu::format(printf, 1, 0)]]
+static char *keep_formatted(const char *format, va_list arguments)
 {
     char text[CELL_TEXT_MAX];
     text_vformat(text, sizeof text, format, arguments);
     return keep(text);
 }
 
-__attribute__((format(printf, 3, 0))) static Cell *add_cell(Block *block, Style style, const char *format,
-                                                            va_list arguments)
+[[gnu::format(printf, 3, 0)]]
+static Cell *add_cell(Block *block, Style style, const char *format, va_list arguments)
 {
     Cell *cell = APPEND(block->cells, block->cell_count);
     *cell = (Cell){.text = keep_formatted(format, arguments), .number = NAN, .style = style};

@@ -52,7 +52,7 @@ typedef struct Document {
     int block_count;
 } Document;
 
-#define PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
+#define PRINTF(position) [[gnu::format(printf, position, (position) + 1)]]
 
 /* A block lives as long as its document. The title may be nullptr. */
 Block *document_add(Document *document, BlockKind kind, const char *title);

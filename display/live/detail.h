@@ -11,7 +11,8 @@ typedef struct Column {
 } Column;
 
 void detail_heading(Column *column, const char *text);
-__attribute__((format(printf, 3, 4))) void detail_text(Column *column, Ink ink, const char *format, ...);
+[[gnu::format(printf, 3, 4)]]
+void detail_text(Column *column, Ink ink, const char *format, ...);
 
 /* The device or the link hop by hop, with error counters. */
 void detail_add_facts(Column *column);

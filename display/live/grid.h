@@ -73,8 +73,8 @@ void pen_box(Pen pen, Rect area, Ink ink);
 int pen_measure(Pen pen, const char *text);
 
 /* Any text is safe. It is cut to `width` with an ellipsis; returns the columns used. */
-__attribute__((format(printf, 6, 7))) int pen_text(Pen pen, int x, int y, int width, Ink ink,
-                                                   const char *format, ...);
+[[gnu::format(printf, 6, 7)]]
+int pen_text(Pen pen, int x, int y, int width, Ink ink, const char *format, ...);
 void pen_centred(Pen pen, int middle, int y, int width, Ink ink, const char *text);
 
 /* Breaks lines between words; returns how many rows it took. */

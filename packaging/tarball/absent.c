@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-#define HIDDEN __attribute__((visibility("hidden")))
+#define HIDDEN [[gnu::visibility("hidden")]]
 
 /* libevent's source of random bytes, which glibc has from 2.36 on. */
 HIDDEN void arc4random_buf(void *bytes, size_t size)

@@ -6,4 +6,5 @@ typedef struct Error {
 } Error;
 
 /* Sets the message and returns false. An argument may be the error's present message. */
-__attribute__((format(printf, 2, 3))) bool error_set(Error *error, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+bool error_set(Error *error, const char *format, ...);

@@ -6,12 +6,14 @@
 #include <stdint.h>
 
 /* Bytes that are not UTF-8 become '?'. Control characters stay: each format escapes them its own way. */
-__attribute__((format(printf, 3, 0))) void text_vformat(char *text, size_t size, const char *format,
-                                                        va_list arguments);
-__attribute__((format(printf, 3, 4))) void text_format(char *text, size_t size, const char *format, ...);
+[[gnu::format(printf, 3, 0)]]
+void text_vformat(char *text, size_t size, const char *format, va_list arguments);
+[[gnu::format(printf, 3, 4)]]
+void text_format(char *text, size_t size, const char *format, ...);
 
 /* Adds to the end of what `text` holds. */
-__attribute__((format(printf, 3, 4))) void text_append(char *text, size_t size, const char *format, ...);
+[[gnu::format(printf, 3, 4)]]
+void text_append(char *text, size_t size, const char *format, ...);
 
 /* On the heap, byte for byte. */
 char *text_copy(const char *text);

@@ -5,7 +5,8 @@
 #include "judge/judge.h"
 
 /* One line on stderr, after the program's name. Control characters are spelt out. */
-__attribute__((format(printf, 1, 2))) void output_message(const char *format, ...);
+[[gnu::format(printf, 1, 2)]]
+void output_message(const char *format, ...);
 
 /* A report that says which command made it, and how that was typed. */
 void output_begin_report(Report *report, const Options *options, const char *command);

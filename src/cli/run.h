@@ -53,7 +53,8 @@ bool run_plan(Run *run, const Plan *plan);
 bool run_planner(Run *run, Planner *planner);
 
 /* Stops the run with EXIT_USAGE or EXIT_UNTESTED, and returns false. */
-__attribute__((format(printf, 3, 4))) bool run_stop(Run *run, ExitCode code, const char *format, ...);
+[[gnu::format(printf, 3, 4)]]
+bool run_stop(Run *run, ExitCode code, const char *format, ...);
 
 /* Ends the worker, clears the progress bar and calls judge_report. Call it once, even if nothing opened. */
 void run_close(Run *run);

@@ -26,5 +26,6 @@ typedef struct DaemonHooks {
     /* As selection_resolve. */
     bool (*choose)(const Machine *machine, const char *list, bool *chosen, Error *error);
     /* One line of the log. */
-    __attribute__((format(printf, 1, 2))) void (*say)(const char *format, ...);
+    [[gnu::format(printf, 1, 2)]]
+    void (*say)(const char *format, ...);
 } DaemonHooks;

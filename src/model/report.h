@@ -89,8 +89,8 @@ bool report_from_json(const json_t *json, Report *report, Error *error);
 void report_take_machine(Report *report, Report *other);
 
 /* The caller adds devices and a remedy. The pointer holds until the next finding is added. */
-__attribute__((format(printf, 4, 5))) Finding *report_add_finding(Report *report, FindingKind kind,
-                                                                  Severity severity, const char *format, ...);
+[[gnu::format(printf, 4, 5)]]
+Finding *report_add_finding(Report *report, FindingKind kind, Severity severity, const char *format, ...);
 
 /* The first of the gravest; nullptr if there is nothing worse than information. */
 const Finding *report_gravest_finding(const Report *report);
@@ -99,4 +99,5 @@ const Finding *report_gravest_finding(const Report *report);
 void report_keep_findings(Report *report, unsigned kinds);
 
 /* A note that is already there is not added again. */
-__attribute__((format(printf, 2, 3))) void report_add_note(Report *report, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+void report_add_note(Report *report, const char *format, ...);

@@ -129,8 +129,8 @@ extern const Record result_record;
 Result result_make(const Round *round, int position);
 
 /* Takes the figures away, and says why. */
-__attribute__((format(printf, 4, 5))) void result_fail(Result *result, Status status, Cause cause,
-                                                       const char *format, ...);
+[[gnu::format(printf, 4, 5)]]
+void result_fail(Result *result, Status status, Cause cause, const char *format, ...);
 
 /* Tried, and went wrong: a table shows FAIL, not N/A. */
 bool result_failed(const Result *result);

@@ -37,7 +37,8 @@ Folder folder_root(const char *root);
 bool folder_is_live(const Folder *folder);
 
 /* The folder need not exist: reading from it then fails. */
-__attribute__((format(printf, 2, 3))) Folder folder_enter(const Folder *parent, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+Folder folder_enter(const Folder *parent, const char *format, ...);
 
 /* Where a link to a folder really leads. */
 Folder folder_follow(const Folder *parent, const char *name);

@@ -39,7 +39,8 @@ typedef struct Log {
 } Log;
 
 /* Sets the error, with the line's number. */
-__attribute__((format(printf, 2, 3))) bool log_refuse(Log *log, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+bool log_refuse(Log *log, const char *format, ...);
 
 /* Whether the line begins a run, a matrix or a table. */
 bool log_at_heading(const Log *log);

@@ -259,7 +259,8 @@ EXPORT hsa_status_t hsa_shut_down(void)
 }
 
 /* A program that opens ROCr itself asks that library for its functions, and would pass this one by. */
-__attribute__((noinline)) static void *find_wrapper(const char *name)
+[[gnu::noinline]]
+static void *find_wrapper(const char *name)
 {
     Dl_info own;
     dladdr((void *)find_wrapper, &own);

@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 /* One bit for each CPU; 0 until the thread is bound. */
-static thread_local uint64_t own_cpus __attribute__((tls_model("initial-exec")));
+[[gnu::tls_model("initial-exec")]]
+static thread_local uint64_t own_cpus;
 
 EXPORT int get_nprocs(void)
 {

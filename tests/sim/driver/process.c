@@ -64,7 +64,8 @@ const char *process_root(void)
 }
 
 /* Before the program can change its environment. */
-__attribute__((constructor)) static void remember_root(void)
+[[gnu::constructor]]
+static void remember_root(void)
 {
     process_root();
 }

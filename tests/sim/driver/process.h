@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#define EXPORT __attribute__((visibility("default")))
+#define EXPORT [[gnu::visibility("default")]]
 
 /* Exports a function under a second name, whose own declaration may differ. */
 #define ALSO_CALLED(other, name) __asm__(".globl " #other "\n.set " #other ", " #name)
@@ -49,7 +49,9 @@ const SimMachine *shared_machine(void);
 extern pthread_mutex_t driver_lock;
 
 /* Notes in the ledger that the program has broken a rule. */
-__attribute__((format(printf, 2, 3))) void violation(const char *rule, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+void violation(const char *rule, const char *format, ...);
 
 /* For what the simulator cannot do: going on would pass a test that has shown nothing. */
-__attribute__((format(printf, 1, 2), noreturn)) void unsupported(const char *format, ...);
+[[noreturn, gnu::format(printf, 1, 2)]]
+void unsupported(const char *format, ...);

@@ -19,7 +19,8 @@ static int flow_count;
 static int64_t origin_ns;
 static _Atomic double elapsed_ns;
 static _Atomic int64_t host_ns;
-static thread_local bool sees_model __attribute__((tls_model("initial-exec")));
+[[gnu::tls_model("initial-exec")]]
+static thread_local bool sees_model;
 
 void timeline_start(void)
 {
@@ -36,7 +37,8 @@ void timeline_charge_host(int64_t ns)
 static int (*library_clock)(clockid_t, struct timespec *);
 
 /* Never from the hook itself: an allocator may read the clock, and dlsym calls the allocator. */
-__attribute__((constructor)) static void find_library_clock(void)
+[[gnu::constructor]]
+static void find_library_clock(void)
 {
     library_clock = NEXT(clock_gettime);
 }

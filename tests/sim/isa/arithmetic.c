@@ -1,17 +1,15 @@
 #include "tests/sim/isa/arithmetic.h"
 
-#define MAYBE_UNUSED __attribute__((unused))
-
 /* The expression may use the sources a, b and c, the first one's `bits` and `sign`, and the `lane`. */
 #define ARITHMETIC(name, expression)                                                                         \
     void name(const Operation *operation, Values *values)                                                    \
     {                                                                                                        \
-        MAYBE_UNUSED const unsigned bits = bits_of(operation->sources[0]);                                   \
-        MAYBE_UNUSED const bool sign = is_signed(operation->sources[0]);                                     \
+        [[maybe_unused]] const unsigned bits = bits_of(operation->sources[0]);                               \
+        [[maybe_unused]] const bool sign = is_signed(operation->sources[0]);                                 \
         for (unsigned lane = 0; lane < values->count; lane++) {                                              \
-            MAYBE_UNUSED const uint64_t a = values->sources[0][lane];                                        \
-            MAYBE_UNUSED const uint64_t b = values->sources[1][lane];                                        \
-            MAYBE_UNUSED const uint64_t c = values->sources[2][lane];                                        \
+            [[maybe_unused]] const uint64_t a = values->sources[0][lane];                                    \
+            [[maybe_unused]] const uint64_t b = values->sources[1][lane];                                    \
+            [[maybe_unused]] const uint64_t c = values->sources[2][lane];                                    \
             values->results[lane] = (expression);                                                            \
         }                                                                                                    \
     }

@@ -27,7 +27,8 @@ typedef struct Capture {
     int nodes[NUMBERS_MAX]; /* ours, by KFD's number; NONE where there is none */
 } Capture;
 
-__attribute__((format(printf, 1, 2))) static File read_file(const char *format, ...)
+[[gnu::format(printf, 1, 2)]]
+static File read_file(const char *format, ...)
 {
     char path[PATH_MAX];
     va_list arguments;

@@ -13,7 +13,8 @@
 
 enum { FORWARD, BACKWARD, BOTH };
 
-__attribute__((format(printf, 3, 4))) static int add(Network *network, double gb_s, const char *format, ...)
+[[gnu::format(printf, 3, 4)]]
+static int add(Network *network, double gb_s, const char *format, ...)
 {
     Resource *resource = &network->resources[network->count];
     va_list arguments;

@@ -23,11 +23,12 @@ bool tree_close(Error *error);
 void tree_remove(const char *path);
 
 /* Makes the folder, and those above it. Without a parent it starts from the root. */
-__attribute__((format(printf, 2, 3))) Folder folder_make(const Folder *parent, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+Folder folder_make(const Folder *parent, const char *format, ...);
 
 /* Writes over a file that exists and then cuts it, so that a reader never finds it empty. */
-__attribute__((format(printf, 3, 4))) void folder_write(const Folder *folder, const char *name,
-                                                        const char *format, ...);
+[[gnu::format(printf, 3, 4)]]
+void folder_write(const Folder *folder, const char *name, const char *format, ...);
 
 /* A relative symbolic link, as sysfs makes them. */
 void folder_link(const Folder *folder, const char *name, const Folder *target);
