@@ -82,9 +82,9 @@ static bool start_runtime(Rocr *rocr, Report *report, Error *error)
                      (unsigned)status);
 }
 
-Backend *hsa_open(const BackendOptions *options, Report *report, Error *error)
+Backend *hsa_open(const BackendOptions *, Report *report, Error *error)
 {
-    (void)options; /* queues are made as lanes come to need them */
+    /* queues are made as lanes come to need them */
     Rocr *rocr = allocate(1, sizeof *rocr);
     rocr->backend.ops = &operations;
     rocr->machine = &report->machine;

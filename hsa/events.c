@@ -34,9 +34,8 @@ bool events_watch(Rocr *rocr, Error *error)
                          "watch for GPU faults", error);
 }
 
-void events_queue_failed(hsa_status_t status, hsa_queue_t *queue, void *data)
+void events_queue_failed(hsa_status_t status, hsa_queue_t *, void *data)
 {
-    (void)queue;
     record(data, OUTCOME_ERROR, (hsa_agent_t){}, 0, status);
 }
 

@@ -28,9 +28,8 @@ PRINTF(2) static Entry entry_of(Style style, const char *format, ...)
 
 static const Entry unknown = {"", STYLE_FAINT};
 
-static Entry words(const Report *report, const Device *gpu, const Column *column)
+static Entry words(const Report *, const Device *gpu, const Column *column)
 {
-    (void)report;
     return entry_of(STYLE_PLAIN, "%s", (const char *)gpu + column->offset);
 }
 
@@ -51,9 +50,8 @@ static Entry physical_index(const Report *report, const Device *gpu, const Colum
 }
 
 /* Partitions may share their memory, so theirs is never added up. */
-static Entry memory(const Report *report, const Device *gpu, const Column *column)
+static Entry memory(const Report *report, const Device *gpu, const Column *)
 {
-    (void)column;
     bool package = gpu->partition != UNKNOWN && !report->by_partition;
     int64_t bytes = package && gpu->vram_bytes != UNKNOWN ? gpu->vram_bytes : gpu->memory_bytes;
     if (bytes == UNKNOWN)
@@ -62,9 +60,8 @@ static Entry memory(const Report *report, const Device *gpu, const Column *colum
     return entry_of(STYLE_PLAIN, "%s%s", text_bytes((uint64_t)bytes).text, remark);
 }
 
-static Entry pools(const Report *report, const Device *gpu, const Column *column)
+static Entry pools(const Report *report, const Device *gpu, const Column *)
 {
-    (void)column;
     if (report->environment.backend != BACKEND_HSA ||
         (gpu->kfd_node == UNKNOWN && gpu->runtime_index == UNKNOWN))
         return unknown;
@@ -74,9 +71,8 @@ static Entry pools(const Report *report, const Device *gpu, const Column *column
                                            : "coarse");
 }
 
-static Entry bar(const Report *report, const Device *gpu, const Column *column)
+static Entry bar(const Report *, const Device *gpu, const Column *)
 {
-    (void)report, (void)column;
     int64_t bytes = gpu->bar_bytes != UNKNOWN ? gpu->bar_bytes : gpu->visible_vram_bytes;
     if (bytes == UNKNOWN || gpu->integrated)
         return unknown;
@@ -85,9 +81,8 @@ static Entry bar(const Report *report, const Device *gpu, const Column *column)
                     small ? " (small)" : "");
 }
 
-static Entry partitions(const Report *report, const Device *gpu, const Column *column)
+static Entry partitions(const Report *report, const Device *gpu, const Column *)
 {
-    (void)column;
     int count = 0;
     for (int i = 0; i < report->machine.device_count; i++)
         count += topo_stands_for(report, gpu->index, i);
@@ -101,9 +96,8 @@ static Entry partitions(const Report *report, const Device *gpu, const Column *c
     return entry;
 }
 
-static Entry host_link(const Report *report, const Device *gpu, const Column *column)
+static Entry host_link(const Report *report, const Device *gpu, const Column *)
 {
-    (void)column;
     const PciPath *pci = &gpu->pci;
     LinkType type = topo_host_link_type(&report->machine, gpu->index);
     if (gpu->integrated || type == LINK_XGMI)
@@ -127,9 +121,8 @@ static Entry host_link(const Report *report, const Device *gpu, const Column *co
 }
 
 /* "None" is faint, so that a healthy machine has no such column. */
-static Entry errors(const Report *report, const Device *gpu, const Column *column)
+static Entry errors(const Report *, const Device *gpu, const Column *)
 {
-    (void)report, (void)column;
     Entry entry = unknown;
     int64_t counted = pci_error_count(&gpu->pci);
     if (counted == 0 || gpu->replay_count == 0)
@@ -142,25 +135,22 @@ static Entry errors(const Report *report, const Device *gpu, const Column *colum
     return entry;
 }
 
-static Entry host_limit(const Report *report, const Device *gpu, const Column *column)
+static Entry host_limit(const Report *report, const Device *gpu, const Column *)
 {
-    (void)column;
     double gb_s = gpu->nearest_cpu == UNKNOWN
                       ? NAN
                       : machine_link(&report->machine, gpu->index, gpu->nearest_cpu)->limit_gb_s;
     return isnan(gb_s) ? unknown : entry_of(STYLE_PLAIN, "%.1f GB/s", gb_s);
 }
 
-static Entry iommu(const Report *report, const Device *gpu, const Column *column)
+static Entry iommu(const Report *, const Device *gpu, const Column *)
 {
-    (void)report, (void)column;
     return gpu->iommu == IOMMU_UNKNOWN ? unknown : entry_of(STYLE_PLAIN, "%s", iommu_mode_names[gpu->iommu]);
 }
 
 /* On the same NUMA node: the one that shares most of the GPU's path, and of those one with RDMA. */
-static Entry nearest_nic(const Report *report, const Device *gpu, const Column *column)
+static Entry nearest_nic(const Report *report, const Device *gpu, const Column *)
 {
-    (void)column;
     Entry entry = unknown;
     int best = UNKNOWN;
     for (int i = 0; i < report->machine.nic_count; i++) {

@@ -11,16 +11,14 @@
 
 static volatile sig_atomic_t pending;
 
-static void note_signal(int number)
+static void note_signal(int)
 {
-    (void)number;
     pending = 1;
 }
 
 /* It says nothing, since stderr may be what is blocked. The worker dies with us. */
-static void give_up(int number)
+static void give_up(int)
 {
-    (void)number;
     _exit(EXIT_UNTESTED);
 }
 

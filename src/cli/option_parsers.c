@@ -5,9 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool parse_flag(const Option *option, const char *text, void *member, Error *error)
+bool parse_flag(const Option *, const char *, void *member, Error *)
 {
-    (void)option, (void)text, (void)error;
     *(bool *)member = true;
     return true;
 }
@@ -47,21 +46,18 @@ bool parse_count(const Option *option, const char *text, void *member, Error *er
     return value_count_within(text, option->least, option->most, member, error);
 }
 
-bool parse_duration(const Option *option, const char *text, void *member, Error *error)
+bool parse_duration(const Option *, const char *text, void *member, Error *error)
 {
-    (void)option;
     return value_duration(text, member, error);
 }
 
-bool parse_sizes(const Option *option, const char *text, void *member, Error *error)
+bool parse_sizes(const Option *, const char *text, void *member, Error *error)
 {
-    (void)option;
     return value_list(text, value_size, member, error);
 }
 
-bool parse_mebibytes(const Option *option, const char *text, void *member, Error *error)
+bool parse_mebibytes(const Option *, const char *text, void *member, Error *error)
 {
-    (void)option;
     return value_list(text, value_mebibytes, member, error);
 }
 
@@ -77,8 +73,7 @@ bool parse_numbers(const Option *option, const char *text, void *member, Error *
     return true;
 }
 
-bool parse_series(const Option *option, const char *text, void *member, Error *error)
+bool parse_series(const Option *, const char *text, void *member, Error *error)
 {
-    (void)option;
     return series_read(text, member, error);
 }

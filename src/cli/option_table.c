@@ -16,9 +16,8 @@
 static Names access_names = {"direct", "mapped", nullptr};
 static Names method_names = {"memcpy", "copy_vector", "set_vector", nullptr};
 
-static bool parse_json(const Option *option, const char *text, void *member, Error *error)
+static bool parse_json(const Option *, const char *, void *member, Error *)
 {
-    (void)option, (void)text, (void)error;
     *(int *)member = FORMAT_JSON;
     return true;
 }

@@ -45,9 +45,8 @@ static NumberList distinct_sizes(const NumberList *named)
     return sizes;
 }
 
-bool workload_plan(const Run *run, Plan *plan, Error *error)
+bool workload_plan(const Run *run, Plan *plan, Error *)
 {
-    (void)error;
     const WorkloadJob *job = run->context;
     const Machine *machine = &run->report.machine;
     Workload workload = {

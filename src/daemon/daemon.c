@@ -66,9 +66,8 @@ static bool reload(Daemon *daemon, Error *error)
     return true;
 }
 
-static void on_signal(evutil_socket_t number, short events, void *context)
+static void on_signal(evutil_socket_t number, short, void *context)
 {
-    (void)events;
     Daemon *daemon = context;
     Error error;
     if (number != SIGHUP)
@@ -79,9 +78,8 @@ static void on_signal(evutil_socket_t number, short events, void *context)
         daemon->hooks->say("keeping the old settings: %s", error.message);
 }
 
-static void on_watchdog(evutil_socket_t unused, short events, void *board)
+static void on_watchdog(evutil_socket_t, short, void *board)
 {
-    (void)unused, (void)events;
     if (board_is_alive(board))
         notify("WATCHDOG=1");
 }

@@ -73,9 +73,8 @@ static void arm_sweeper(Server *server)
         evtimer_add(server->sweeper, &(struct timeval){.tv_sec = 1});
 }
 
-static void on_sweep(evutil_socket_t unused, short events, void *server)
+static void on_sweep(evutil_socket_t, short, void *server)
 {
-    (void)unused, (void)events;
     sweep(server, HTTP_CONNECTIONS);
     arm_sweeper(server);
 }

@@ -63,9 +63,8 @@ static void explain_standing(Probe *probe, Standing standing)
         hold(probe, why.message);
 }
 
-static void on_round(void *context, const Round *round, int done, int total)
+static void on_round(void *context, const Round *, int, int)
 {
-    (void)round, (void)done, (void)total;
     ((Probe *)context)->guard.has_context = true;
 }
 

@@ -40,18 +40,16 @@ void rule_small_bar(Report *report)
 /* Each tells whether it keeps `src` from the memory of `dst`, and if so says why. */
 typedef bool Obstacle(const Machine *machine, const Device *src, const Device *dst, Phrase *why);
 
-static bool bar_is_small(const Machine *machine, const Device *src, const Device *dst, Phrase *why)
+static bool bar_is_small(const Machine *, const Device *, const Device *dst, Phrase *why)
 {
-    (void)machine, (void)src;
     if (has_small_bar(dst))
         TEXT_FORMAT(why->text, "the BAR of GPU %d covers %s of %s", dst->index,
                     text_bytes((uint64_t)window_bytes(dst)).text, text_bytes((uint64_t)dst->vram_bytes).text);
     return has_small_bar(dst);
 }
 
-static bool bar_is_out_of_reach(const Machine *machine, const Device *src, const Device *dst, Phrase *why)
+static bool bar_is_out_of_reach(const Machine *, const Device *src, const Device *dst, Phrase *why)
 {
-    (void)machine;
     int bits = src->dma_mask_bits;
     TEXT_FORMAT(why->text, "the BAR of GPU %d, at 0x%" PRIx64 ", is beyond a peer's %d-bit reach", dst->index,
                 dst->bar_address, bits);
@@ -66,9 +64,8 @@ static bool sockets_differ(const Machine *machine, const Device *src, const Devi
            route_between(machine, src->nearest_cpu, dst->index) == ROUTE_FAR_HOST;
 }
 
-static bool iommu_translates(const Machine *machine, const Device *src, const Device *dst, Phrase *why)
+static bool iommu_translates(const Machine *, const Device *, const Device *dst, Phrase *why)
 {
-    (void)machine, (void)src;
     TEXT_FORMAT(why->text, "the IOMMU translates for GPU %d", dst->index);
     return dst->iommu == IOMMU_TRANSLATED;
 }

@@ -38,9 +38,8 @@ bool system_can_capture(const char *folder, Error *error)
     return empty || error_set(error, "%s is not empty; name a new or an empty folder", folder);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)type, (void)place;
     remove(path);
     return 0;
 }

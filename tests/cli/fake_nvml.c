@@ -61,31 +61,27 @@ FUNCTION(int nvmlDeviceGetUUID(void *gpu, char *text, unsigned size))
 }
 
 /* After 16 bytes of text come the domain, the bus and the device. */
-FUNCTION(int nvmlDeviceGetPciInfo_v3(void *gpu, char *info))
+FUNCTION(int nvmlDeviceGetPciInfo_v3(void *, char *info))
 {
-    (void)gpu;
     memcpy(info + 16, (const unsigned[]){0, 0xab, 0}, 3 * sizeof(unsigned));
     return SUCCESS;
 }
 
-FUNCTION(int nvmlDeviceGetDisplayActive(void *gpu, int *active))
+FUNCTION(int nvmlDeviceGetDisplayActive(void *, int *active))
 {
-    (void)gpu;
     *active = 0;
     return SUCCESS;
 }
 
-FUNCTION(int nvmlDeviceGetComputeMode(void *gpu, int *mode))
+FUNCTION(int nvmlDeviceGetComputeMode(void *, int *mode))
 {
-    (void)gpu;
     *mode = (int)setting(MODE);
     return SUCCESS;
 }
 
 /* Each entry has 32 bytes, as in the first drivers of release 535; all others write 24. */
-FUNCTION(int nvmlDeviceGetComputeRunningProcesses_v3(void *gpu, unsigned *count, void *list))
+FUNCTION(int nvmlDeviceGetComputeRunningProcesses_v3(void *, unsigned *count, void *list))
 {
-    (void)gpu;
     long processes = setting(PROCESSES);
     if (processes < 0)
         return NO_PERMISSION;
@@ -95,9 +91,8 @@ FUNCTION(int nvmlDeviceGetComputeRunningProcesses_v3(void *gpu, unsigned *count,
 }
 
 /* Version, total, reserved, free, used. */
-FUNCTION(int nvmlDeviceGetMemoryInfo_v2(void *gpu, uint64_t *info))
+FUNCTION(int nvmlDeviceGetMemoryInfo_v2(void *, uint64_t *info))
 {
-    (void)gpu;
     info[4] = (uint64_t)setting(MEBIBYTES) << 20;
     return SUCCESS;
 }

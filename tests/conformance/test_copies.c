@@ -34,28 +34,24 @@ static int copy_each(Pool host_pool, Region (*shape)(int turn))
     return taken;
 }
 
-static void linear_copies_take_any_address_and_length(void **state)
+static void linear_copies_take_any_address_and_length(void **)
 {
-    (void)state;
     assert_int_equal(copy_each(POOL_HOST, region_linear), REGION_TURNS);
 }
 
-static void pageable_memory_is_copied_both_ways(void **state)
+static void pageable_memory_is_copied_both_ways(void **)
 {
-    (void)state;
     assert_int_equal(copy_each(POOL_PAGEABLE, region_linear), REGION_TURNS);
 }
 
-static void pitched_copies_leave_the_gaps_alone(void **state)
+static void pitched_copies_leave_the_gaps_alone(void **)
 {
-    (void)state;
     if (!copy_each(POOL_HOST, region_pitched))
         skip();
 }
 
-static void fills_repeat_the_low_bytes_of_the_value(void **state)
+static void fills_repeat_the_low_bytes_of_the_value(void **)
 {
-    (void)state;
     if (!rig_on_gpu())
         skip();
     Area own = area_on_executor(REGION_BUFFER_BYTES);
@@ -99,9 +95,8 @@ static void copy_between(int from, int to, int executor, WorkKind kind)
 }
 
 /* Only the executor is granted the other's buffer, so a copy by the wrong GPU faults. */
-static void the_executor_pushes_to_and_pulls_from_each_peer(void **state)
+static void the_executor_pushes_to_and_pulls_from_each_peer(void **)
 {
-    (void)state;
     const Machine *machine = &rig.report.machine;
     if (machine_count(machine, DEVICE_GPU) < 2)
         skip();

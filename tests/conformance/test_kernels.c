@@ -15,18 +15,16 @@ static Area own;
 static Area far;
 static Area tally;
 
-static int create_areas(void **state)
+static int create_areas(void **)
 {
-    (void)state;
     own = area_on_executor(REGION_BUFFER_BYTES);
     far = area_on_host(REGION_BUFFER_BYTES);
     tally = area_on_executor(sizeof(Tally));
     return 0;
 }
 
-static int destroy_areas(void **state)
+static int destroy_areas(void **)
 {
-    (void)state;
     area_destroy(&own);
     area_destroy(&far);
     area_destroy(&tally);
@@ -90,15 +88,13 @@ static void copy_each(KernelId kernel, Region (*shape)(int turn))
     }
 }
 
-static void copy_moves_exactly_its_bytes(void **state)
+static void copy_moves_exactly_its_bytes(void **)
 {
-    (void)state;
     copy_each(KERNEL_COPY, region_linear);
 }
 
-static void strided_leaves_the_gaps_alone(void **state)
+static void strided_leaves_the_gaps_alone(void **)
 {
-    (void)state;
     copy_each(KERNEL_STRIDED, region_pitched);
 }
 
@@ -107,9 +103,8 @@ static Region either_shape(int turn)
     return turn < REGION_TURNS ? region_linear(turn) : region_pitched(turn - REGION_TURNS);
 }
 
-static void pattern_runs_on_from_row_to_row(void **state)
+static void pattern_runs_on_from_row_to_row(void **)
 {
-    (void)state;
     rig_need_kernels();
     for (int turn = 0; turn < 2 * REGION_TURNS; turn++) {
         Region region = either_shape(turn);
@@ -136,9 +131,8 @@ static Totals damage(const Region *region, const Area *area, uint64_t count)
     return totals;
 }
 
-static void check_counts_and_places_each_bad_byte(void **state)
+static void check_counts_and_places_each_bad_byte(void **)
 {
-    (void)state;
     rig_need_kernels();
     for (int turn = 0; turn < 2 * REGION_TURNS; turn++) {
         Region region = either_shape(turn);
@@ -158,9 +152,8 @@ static void check_counts_and_places_each_bad_byte(void **state)
     }
 }
 
-static void read_sums_every_byte_once(void **state)
+static void read_sums_every_byte_once(void **)
 {
-    (void)state;
     rig_need_kernels();
     for (int turn = 0; turn < REGION_TURNS; turn++) {
         Region region = region_linear(turn);
@@ -173,9 +166,8 @@ static void read_sums_every_byte_once(void **state)
     }
 }
 
-static void chase_follows_the_chain_through_every_cell(void **state)
+static void chase_follows_the_chain_through_every_cell(void **)
 {
-    (void)state;
     rig_need_kernels();
     for (int turn = 0; turn < 4; turn++) {
         const Area *area = area_for(turn);
@@ -198,9 +190,8 @@ static void chase_follows_the_chain_through_every_cell(void **state)
     }
 }
 
-static void collect_moves_tallies_and_leaves_zeros(void **state)
+static void collect_moves_tallies_and_leaves_zeros(void **)
 {
-    (void)state;
     rig_need_kernels();
     for (uint64_t count = 1; count < 40; count *= 6) {
         Region region = {.width = count * sizeof(Tally), .rows = 1, .src_offset = count * sizeof(Tally)};

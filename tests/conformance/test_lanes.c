@@ -152,10 +152,9 @@ static void stamps_come_in_order_on_one_time_base(void **state)
 }
 
 /* All to all on eight GPUs puts seven lanes on each. A chase is long, and leaves the GPU all but empty. */
-static void kernel_lanes_overlap(void **state)
+static void kernel_lanes_overlap(void **)
 {
     enum { LANES = 7, CELLS = 1024, LINKS = 20000 };
-    (void)state;
     if (!rig_on_gpu())
         skip();
     rig_need_kernels();
@@ -214,9 +213,8 @@ int test_lanes(void)
 }
 
 /* A gate that stays closed stands in for an engine that hangs. */
-static void a_wait_gives_up_at_its_deadline(void **state)
+static void a_wait_gives_up_at_its_deadline(void **)
 {
-    (void)state;
     static Area far;
     static Area own;
     far = area_on_host(SLOT_BYTES);

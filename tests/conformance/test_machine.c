@@ -5,9 +5,8 @@
 
 #define PAGE_BYTES 4096
 
-static void devices_are_distinct_and_cpus_come_first(void **state)
+static void devices_are_distinct_and_cpus_come_first(void **)
 {
-    (void)state;
     const Machine *machine = &rig.report.machine;
     int cpus = machine_count(machine, DEVICE_CPU);
     assert_true(cpus > 0);
@@ -28,9 +27,8 @@ static void devices_are_distinct_and_cpus_come_first(void **state)
     }
 }
 
-static void every_link_with_access_has_a_type(void **state)
+static void every_link_with_access_has_a_type(void **)
 {
-    (void)state;
     const Machine *machine = &rig.report.machine;
     assert_int_equal(machine->link_count, machine->device_count * machine->device_count);
     for (int i = 0; i < machine->link_count; i++)
@@ -49,9 +47,8 @@ static void hold_data(int device, Pool pool, int user)
         area_destroy(&areas[i]);
 }
 
-static void every_pool_of_every_device_holds_data(void **state)
+static void every_pool_of_every_device_holds_data(void **)
 {
-    (void)state;
     for (int i = 0; i < rig.report.machine.device_count; i++) {
         const Device *device = rig_device(i);
         if (device->memory_bytes == 0)
@@ -67,9 +64,8 @@ static void every_pool_of_every_device_holds_data(void **state)
     }
 }
 
-static void a_cpu_that_uses_gpu_memory_gets_a_pointer(void **state)
+static void a_cpu_that_uses_gpu_memory_gets_a_pointer(void **)
 {
-    (void)state;
     if (!rig_on_gpu() || !machine_link(&rig.report.machine, rig.cpu, rig.executor)->access)
         skip();
     Area area = area_create(rig.executor, POOL_DEVICE, PAGE_BYTES, rig.cpu);
@@ -78,9 +74,8 @@ static void a_cpu_that_uses_gpu_memory_gets_a_pointer(void **state)
     area_destroy(&area);
 }
 
-static void more_than_there_is_reads_as_exhaustion(void **state)
+static void more_than_there_is_reads_as_exhaustion(void **)
 {
-    (void)state;
     static const bool nobody[DEVICES_MAX];
     Buffer buffer = {
         .device = rig.executor,

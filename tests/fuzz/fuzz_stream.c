@@ -18,9 +18,8 @@ static const uint8_t *script;
 static size_t script_size;
 
 /* Each new worker says it all again. Its end of the socket is kept in `log_fd`. */
-bool child_start(Child *child, Error *error)
+bool child_start(Child *child, Error *)
 {
-    (void)error;
     int ends[2];
     fuzz_require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0 &&
                      write(ends[1], script, script_size) >= 0 && shutdown(ends[1], SHUT_WR) == 0,

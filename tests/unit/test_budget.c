@@ -40,9 +40,8 @@ static void add_random_round(const Budget *budget, Plan *plan, uint64_t *random)
                          !!(fitted->caveats & CAVEAT_REDUCED));
 }
 
-static void what_is_held_at_once_stays_within_the_limits(void **state)
+static void what_is_held_at_once_stays_within_the_limits(void **)
 {
-    (void)state;
     for (uint64_t seed = 1; seed <= 200; seed++) {
         uint64_t random = seed;
         Machine machine = machine_from(
@@ -81,9 +80,8 @@ static bool named_size_fits(const Machine *machine, uint64_t bytes, Error *why)
     return fits;
 }
 
-static void a_named_size_is_kept_or_refused_with_the_size_that_fits(void **state)
+static void a_named_size_is_kept_or_refused_with_the_size_that_fits(void **)
 {
-    (void)state;
     Machine machine = machine_from((Blueprint){1, 1, 1, 1, 1});
     Error why;
     assert_true(named_size_fits(&machine, 5 * GIB, &why));
@@ -94,9 +92,8 @@ static void a_named_size_is_kept_or_refused_with_the_size_that_fits(void **state
     record_free(&machine_record, &machine);
 }
 
-static void a_copy_within_memory_outgrows_the_cache_and_the_start_up(void **state)
+static void a_copy_within_memory_outgrows_the_cache_and_the_start_up(void **)
 {
-    (void)state;
     Device gpu = {.kind = DEVICE_GPU, .cache_bytes = 50 * MIB, .memory_gb_s = 3350};
     assert_true(sizes_within_memory(&gpu) == GIB);
     gpu = (Device){.kind = DEVICE_GPU, .cache_bytes = 128 * MIB, .memory_gb_s = 512};

@@ -10,9 +10,8 @@ static void assert_healthy(Report *report)
     report_free(report);
 }
 
-static void healthy_host_links_pass(void **state)
+static void healthy_host_links_pass(void **)
 {
-    (void)state;
     const struct {
         int device_id;
         PcieLink slot;
@@ -48,9 +47,8 @@ static void healthy_host_links_pass(void **state)
 }
 
 /* TransferBench's manual: its figures into the GPU are by CPU threads, and far two-way is much below near. */
-static void cpu_threads_and_far_two_way_copies_are_not_held_to_the_link(void **state)
+static void cpu_threads_and_far_two_way_copies_are_not_held_to_the_link(void **)
 {
-    (void)state;
     Report report = report_of(2, 2, 2, MI300X, GEN(5, 16));
     figures(&report, 0, 2, 28, 55.25, 94);
     figures(&report, 1, 2, 40, 55.25, 57);
@@ -58,9 +56,8 @@ static void cpu_threads_and_far_two_way_copies_are_not_held_to_the_link(void **s
     assert_healthy(&report);
 }
 
-static void healthy_peers_pass(void **state)
+static void healthy_peers_pass(void **)
 {
-    (void)state;
     const struct {
         int device_id;
         int per_hive;
@@ -90,9 +87,8 @@ static void healthy_peers_pass(void **state)
 }
 
 /* Ryzen AI Max+ 395, and Ryzen 6800HS: far above the link that they claim, and no faster both ways. */
-static void apus_are_held_to_no_link(void **state)
+static void apus_are_held_to_no_link(void **)
 {
-    (void)state;
     const double rows[][4] = {{83.7, 85.5, 84.7, 106.3}, {30.7, 30.2, 30.4, 29.2}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         Report report = report_of(1, 1, 1, 0x1586, GEN(4, 8));
@@ -105,18 +101,16 @@ static void apus_are_held_to_no_link(void **state)
 }
 
 /* ROCm issue 4793: two healthy MI50s in one machine. */
-static void local_copies_are_not_compared(void **state)
+static void local_copies_are_not_compared(void **)
 {
-    (void)state;
     Report report = report_of(1, 2, 1, 0x66a1, GEN(3, 16));
     figure(&report, 1, 1, 586.0 / 2);
     figure(&report, 2, 2, 697.0 / 2);
     assert_healthy(&report);
 }
 
-static void rates_above_the_link_fail(void **state)
+static void rates_above_the_link_fail(void **)
 {
-    (void)state;
     const struct {
         int sockets;
         PcieLink link;
@@ -140,9 +134,8 @@ static void rates_above_the_link_fail(void **state)
 }
 
 /* rccl issue 1370 and ROCm issue 2499: it may be normal for EPYC 7003. */
-static void a_slow_far_socket_only_warns(void **state)
+static void a_slow_far_socket_only_warns(void **)
 {
-    (void)state;
     Report report = report_of(2, 2, 1, MI100, GEN(4, 16));
     figures(&report, 0, 2, 28.35, 28.53, 51.81);
     figures(&report, 1, 3, 28.35, 28.53, 50);
@@ -156,9 +149,8 @@ static void a_slow_far_socket_only_warns(void **state)
 }
 
 /* hipFile's troubleshooting guide: one guest, with and without a root port for its GPU. */
-static void a_guests_gpu_on_the_root_bus_fails(void **state)
+static void a_guests_gpu_on_the_root_bus_fails(void **)
 {
-    (void)state;
     Report report = report_of(1, 1, 1, NAVI_31, GEN(4, 16));
     report.machine.virtualized = true;
     figures(&report, 0, 1, 21.24, 28.00, 0);
@@ -173,9 +165,8 @@ static void a_guests_gpu_on_the_root_bus_fails(void **state)
 }
 
 /* An MI300A under ROCm 6.2 (ROCm issue 3496), and an MI350X whose two directions shared an engine. */
-static void software_limits_fail_no_link(void **state)
+static void software_limits_fail_no_link(void **)
 {
-    (void)state;
     Report report = report_of(1, 4, 4, MI300A, GEN(5, 16));
     for (int i = 1; i <= 4; i++)
         report.machine.devices[i].integrated = true;
@@ -188,9 +179,8 @@ static void software_limits_fail_no_link(void **state)
 }
 
 /* ROCm issues 787, 4793 and 2253. */
-static void no_peer_access_is_information(void **state)
+static void no_peer_access_is_information(void **)
 {
-    (void)state;
     Report report = report_of(1, 2, 1, NAVI_31, GEN(4, 16));
     machine_link(&report.machine, 1, 2)->access = machine_link(&report.machine, 2, 1)->access = false;
     figures(&report, 0, 1, 28.41, 29.01, 48.23);
@@ -210,9 +200,8 @@ static Report h100s_in_a_guest(int count, PcieLink claimed)
 }
 
 /* nvbandwidth issue 6, whether or not the guest sees the GPUs' own links. */
-static void one_h100_at_a_quarter_of_the_others_fails(void **state)
+static void one_h100_at_a_quarter_of_the_others_fails(void **)
 {
-    (void)state;
     const PcieLink claims[] = {GEN(5, 16), {NAN, UNKNOWN}};
     for (size_t i = 0; i < COUNT_OF(claims); i++) {
         Report report = h100s_in_a_guest(4, claims[i]);
@@ -225,9 +214,8 @@ static void one_h100_at_a_quarter_of_the_others_fails(void **state)
     }
 }
 
-static void a_shared_h100_passes_at_its_slowest(void **state)
+static void a_shared_h100_passes_at_its_slowest(void **)
 {
-    (void)state;
     Report report = h100s_in_a_guest(2, GEN(5, 16));
     figures(&report, 0, 1, 49, 51.7, 84);
     figures(&report, 0, 2, 55.6, 55.4, 102);

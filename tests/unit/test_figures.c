@@ -11,9 +11,8 @@ static Sampler sampler_of(const double *times_ns, size_t count)
     return sampler;
 }
 
-static void the_mean_leaves_out_only_the_slowest(void **state)
+static void the_mean_leaves_out_only_the_slowest(void **)
 {
-    (void)state;
     Sampler sampler = sampler_of((const double[]){40, 10, 900, 20, 30}, 5);
     Summary summary = sampler_summary(&sampler);
     assert_float_equal(summary.min_ns, 10, 0);
@@ -36,9 +35,8 @@ static int samples_taken(double noise, Timing timing)
     return count;
 }
 
-static void a_noisy_figure_gets_more_samples_but_not_without_end(void **state)
+static void a_noisy_figure_gets_more_samples_but_not_without_end(void **)
 {
-    (void)state;
     assert_int_equal(samples_taken(0.001, (Timing){.samples = 0}), 3);
     assert_in_range(samples_taken(0.5, (Timing){.samples = 0}), 10, 100);
     assert_int_equal(samples_taken(0.001, (Timing){.samples = 200}), 200);
@@ -67,9 +65,8 @@ static void measure(Span first, Span second, bool concurrent, Result results[2])
     record_free(&machine_record, &machine);
 }
 
-static void concurrent_copies_are_timed_from_the_first_start(void **state)
+static void concurrent_copies_are_timed_from_the_first_start(void **)
 {
-    (void)state;
     Result results[2];
     measure((Span){100, 200}, (Span){101, 150}, true, results);
     assert_float_equal(results[0].mean_gb_s, 10, 1e-6);
@@ -78,9 +75,8 @@ static void concurrent_copies_are_timed_from_the_first_start(void **state)
     assert_float_equal(results[1].overlap, 1, 1e-6);
 }
 
-static void copies_that_ran_in_turn_get_only_their_bytes_over_the_common_span(void **state)
+static void copies_that_ran_in_turn_get_only_their_bytes_over_the_common_span(void **)
 {
-    (void)state;
     Result results[2];
     measure((Span){0, 100}, (Span){150, 250}, true, results);
     assert_float_equal(results[0].overlap, 0, 0);
@@ -91,9 +87,8 @@ static void copies_that_ran_in_turn_get_only_their_bytes_over_the_common_span(vo
     assert_float_equal(results[0].directions[0].mean_gb_s, 4, 1e-6);
 }
 
-static void the_closed_sum_and_the_poison_agree_with_the_bytes(void **state)
+static void the_closed_sum_and_the_poison_agree_with_the_bytes(void **)
 {
-    (void)state;
     for (uint64_t seed = 0; seed < 300; seed++) {
         Transfer transfer = {
             .value_bytes = seed % 3 ? 0 : 1U << seed % 5, .value_low = seed * 0x1234567, .value_high = seed};

@@ -176,9 +176,8 @@ static void a_fault_stands_until_its_gpu_is_probed_again(void **state)
     assert_int_equal(count_standing(*state, 2), 0);
 }
 
-static void probes_wait_an_interval_after_boot_and_resume(void **state)
+static void probes_wait_an_interval_after_boot_and_resume(void **)
 {
-    (void)state;
     const int64_t s = NS_PER_S;
     Schedule schedule = {};
     schedule_advance(&schedule, 100 * s, 50 * s);

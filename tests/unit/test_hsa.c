@@ -12,9 +12,8 @@ static Device *place(Machine *machine, uint32_t domain, uint32_t location)
     return gpu;
 }
 
-static void function_bits_are_partitions_of_one_package(void **state)
+static void function_bits_are_partitions_of_one_package(void **)
 {
-    (void)state;
     Machine machine = {};
     machine_add_device(&machine, DEVICE_CPU)->package = 5;
     static const uint32_t locations[] = {0xC108, 0x0C00, 0x0C07, 0x2203};
@@ -34,9 +33,8 @@ static void function_bits_are_partitions_of_one_package(void **state)
     record_free(&machine_record, &machine);
 }
 
-static void no_two_gpus_look_the_same(void **state)
+static void no_two_gpus_look_the_same(void **)
 {
-    (void)state;
     uint64_t seed = 7;
     for (int trial = 0; trial < 200; trial++) {
         Machine machine = {};
@@ -48,9 +46,8 @@ static void no_two_gpus_look_the_same(void **state)
     }
 }
 
-static void memory_rates_match_the_data_sheets(void **state)
+static void memory_rates_match_the_data_sheets(void **)
 {
-    (void)state;
     static const struct {
         Device gpu;
         int width_bits;
@@ -69,9 +66,8 @@ static void memory_rates_match_the_data_sheets(void **state)
     assert_true(isnan(identity_memory_gb_s(&(Device){.gfx = "gfx90a"}, 4096, 0)));
 }
 
-static void the_grid_is_no_larger_than_the_work(void **state)
+static void the_grid_is_no_larger_than_the_work(void **)
 {
-    (void)state;
     Work work = {.kernel = KERNEL_COPY, .args = {.width = 1, .rows = 1}};
     assert_int_equal(grid_groups(&work, false, 104), 1);
     work.args.width = 64 * MIB;

@@ -35,9 +35,8 @@ static uint64_t base_of(RegionId id)
     return ((uint64_t)(id + 1) << 40) - 4 * KIB;
 }
 
-static void *translate(void *context, uint64_t address, uint64_t bytes)
+static void *translate(void *, uint64_t address, uint64_t bytes)
 {
-    (void)context;
     for (RegionId id = 0; id < REGION_COUNT; id++) {
         uint64_t offset = address - base_of(id);
         if (offset >= regions[id].start && offset < regions[id].end && bytes <= regions[id].end - offset)
@@ -184,9 +183,8 @@ static KernelArgs random_shape(bool pitched)
     return args;
 }
 
-static void copies_agree(void **state)
+static void copies_agree(void **)
 {
-    (void)state;
     for (int i = 0; i < CASES; i++) {
         KernelArgs args = random_shape(i % 3 == 2);
         args.dst = args.src = true;
@@ -196,9 +194,8 @@ static void copies_agree(void **state)
     }
 }
 
-static void reads_agree(void **state)
+static void reads_agree(void **)
 {
-    (void)state;
     for (int i = 0; i < CASES; i++) {
         KernelArgs args = random_shape(false);
         args.src = args.tally = true;
@@ -235,9 +232,8 @@ static Totals plant_damage(const KernelArgs *args)
     return planted;
 }
 
-static void patterns_agree_and_damage_is_found(void **state)
+static void patterns_agree_and_damage_is_found(void **)
 {
-    (void)state;
     for (int i = 0; i < CASES; i++) {
         KernelArgs args = random_shape(i % 2);
         args.dst = true;
@@ -249,9 +245,8 @@ static void patterns_agree_and_damage_is_found(void **state)
     }
 }
 
-static void chains_and_chases_agree(void **state)
+static void chains_and_chases_agree(void **)
 {
-    (void)state;
     for (uint64_t cells = 1; cells <= 2048; cells *= 2) {
         KernelArgs args = {.dst = true, .width = 8, .rows = cells, .items = KERNEL_GROUP_ITEMS};
         args.dst_pitch = 8 * (1 + random_below(&seed, 16));
@@ -263,9 +258,8 @@ static void chains_and_chases_agree(void **state)
     }
 }
 
-static void collections_agree(void **state)
+static void collections_agree(void **)
 {
-    (void)state;
     for (uint64_t count = 1; count <= 5; count++) {
         KernelArgs args = {
             .dst = true, .src = true, .width = count * sizeof(Tally), .rows = 1, .items = KERNEL_GROUP_ITEMS};
@@ -282,9 +276,8 @@ static uint64_t awkward_word(void)
     return random_below(&seed, 4) ? word : ~word;
 }
 
-static void compiled_arithmetic_agrees(void **state)
+static void compiled_arithmetic_agrees(void **)
 {
-    (void)state;
     const uint64_t items = 70; /* a wave and a part */
     uint64_t descriptor = load(workout_objects, "rocm_bw_workout");
     for (int i = 0; i < CASES; i++) {
@@ -303,9 +296,8 @@ static void compiled_arithmetic_agrees(void **state)
     }
 }
 
-static void an_access_out_of_range_is_reported(void **state)
+static void an_access_out_of_range_is_reported(void **)
 {
-    (void)state;
     uint64_t descriptor = load(amd_code_objects, kernel_symbol(KERNEL_COPY));
     KernelArgs args = {.dst = true, .src = true, .width = 1001, .rows = 1, .items = KERNEL_GROUP_ITEMS};
     for (RegionId id = DST; id <= SRC; id++) {
@@ -318,9 +310,8 @@ static void an_access_out_of_range_is_reported(void **state)
     assert_int_equal(run_on_gpu(0, args).status, ISA_MEMORY_FAULT);
 }
 
-static void an_unknown_instruction_is_reported(void **state)
+static void an_unknown_instruction_is_reported(void **)
 {
-    (void)state;
     static const uint64_t encodings[] = {
         0x02000501,         /* v_add_f32 v0, v1, v2 */
         0xBF8A0000,         /* s_barrier */

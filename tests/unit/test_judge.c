@@ -28,9 +28,8 @@ static void sample(Result *result, double healthy_gb_s, uint64_t *seed)
     }
 }
 
-static void healthy_noisy_machines_raise_no_alarm(void **state)
+static void healthy_noisy_machines_raise_no_alarm(void **)
 {
-    (void)state;
     const struct {
         int device_id;
         int per_hive;
@@ -64,9 +63,8 @@ static void healthy_noisy_machines_raise_no_alarm(void **state)
     }
 }
 
-static void a_host_link_passes_from_75_and_fails_below_55_percent(void **state)
+static void a_host_link_passes_from_75_and_fails_below_55_percent(void **)
 {
-    (void)state;
     const struct {
         double share;
         ResultVerdict verdict;
@@ -82,9 +80,8 @@ static void a_host_link_passes_from_75_and_fails_below_55_percent(void **state)
     }
 }
 
-static void a_low_figure_fails_only_when_remeasured_and_without_caveat(void **state)
+static void a_low_figure_fails_only_when_remeasured_and_without_caveat(void **)
 {
-    (void)state;
     Report report = report_of(1, 1, 1, NAVI_21, GEN(4, 16));
     Result *low = figure(&report, 0, 1, 7);
     assert_gravest(&report, FINDING_SLOW_LINK, SEVERITY_FAIL);
@@ -104,9 +101,8 @@ static void a_low_figure_fails_only_when_remeasured_and_without_caveat(void **st
     report_free(&report);
 }
 
-static void judging_again_replaces_only_what_the_judge_added(void **state)
+static void judging_again_replaces_only_what_the_judge_added(void **)
 {
-    (void)state;
     Report report = report_of(1, 1, 1, NAVI_21, GEN(4, 16));
     figure(&report, 0, 1, 7)->transfer.caveats = CAVEAT_REDUCED;
     judge_report(&report);
@@ -119,9 +115,8 @@ static void judging_again_replaces_only_what_the_judge_added(void **state)
     report_free(&report);
 }
 
-static void a_narrow_link_is_one_finding_on_one_gpu(void **state)
+static void a_narrow_link_is_one_finding_on_one_gpu(void **)
 {
-    (void)state;
     Report report = report_of(1, 3, 1, NAVI_21, GEN(4, 16));
     plug(&report, 2, GEN(4, 16), GEN(4, 16), GEN(4, 4));
     figures(&report, 0, 1, 28, 28, 50);
@@ -139,9 +134,8 @@ static void a_narrow_link_is_one_finding_on_one_gpu(void **state)
     report_free(&report);
 }
 
-static void an_idle_or_outrun_reading_is_no_narrow_link(void **state)
+static void an_idle_or_outrun_reading_is_no_narrow_link(void **)
 {
-    (void)state;
     Report report = report_of(1, 1, 1, NAVI_21, GEN(4, 16));
     plug(&report, 1, GEN(4, 16), GEN(4, 16), GEN(1, 16));
     figures(&report, 0, 1, 28, 28, 0);
@@ -152,9 +146,8 @@ static void an_idle_or_outrun_reading_is_no_narrow_link(void **state)
     report_free(&report);
 }
 
-static void a_lesser_slot_is_information_and_no_sibling_of_a_full_one(void **state)
+static void a_lesser_slot_is_information_and_no_sibling_of_a_full_one(void **)
 {
-    (void)state;
     Report report = report_of(1, 2, 1, NAVI_21, GEN(4, 16));
     plug(&report, 2, GEN(3, 4), GEN(4, 16), GEN(3, 4));
     figures(&report, 0, 1, 28, 28, 50);
@@ -172,9 +165,8 @@ static Report hive_of_eight(int device_id, double gb_s)
     return report;
 }
 
-static void one_slow_xgmi_link_fails_on_any_model_but_only_as_a_kernel(void **state)
+static void one_slow_xgmi_link_fails_on_any_model_but_only_as_a_kernel(void **)
 {
-    (void)state;
     const int models[] = {MI300X, UNLISTED};
     for (size_t i = 0; i < COUNT_OF(models); i++) {
         Report report = hive_of_eight(models[i], 48);
@@ -188,17 +180,15 @@ static void one_slow_xgmi_link_fails_on_any_model_but_only_as_a_kernel(void **st
     }
 }
 
-static void xgmi_links_that_are_all_low_only_warn(void **state)
+static void xgmi_links_that_are_all_low_only_warn(void **)
 {
-    (void)state;
     Report report = hive_of_eight(MI300X, 24);
     assert_gravest(&report, FINDING_SLOW_LINK, SEVERITY_WARN);
     report_free(&report);
 }
 
-static void pairs_are_held_to_their_own_number_of_links(void **state)
+static void pairs_are_held_to_their_own_number_of_links(void **)
 {
-    (void)state;
     Report report = report_of(1, 4, 4, MI250X, GEN(4, 16));
     figures(&report, 1, 2, 142, 142, 0);
     figures(&report, 1, 3, 38, 38, 0);
@@ -214,9 +204,8 @@ static void pairs_are_held_to_their_own_number_of_links(void **state)
     report_free(&report);
 }
 
-static void a_routed_pair_is_held_to_its_narrower_hop(void **state)
+static void a_routed_pair_is_held_to_its_narrower_hop(void **)
 {
-    (void)state;
     Report report = report_of(1, 3, 3, MI250X, GEN(4, 16));
     machine_link(&report.machine, 1, 2)->nominal_gb_s = 200;
     machine_link(&report.machine, 2, 3)->nominal_gb_s = 100;
@@ -228,9 +217,8 @@ static void a_routed_pair_is_held_to_its_narrower_hop(void **state)
     report_free(&report);
 }
 
-static void a_path_without_siblings_is_held_to_its_way_back(void **state)
+static void a_path_without_siblings_is_held_to_its_way_back(void **)
 {
-    (void)state;
     Report report = report_of(1, 3, 3, MI250X, GEN(4, 16));
     machine_link(&report.machine, 1, 3)->weight = machine_link(&report.machine, 3, 1)->weight = 30;
     figures(&report, 1, 3, 72, 36, 0);
@@ -247,9 +235,8 @@ static void a_path_without_siblings_is_held_to_its_way_back(void **state)
     report_free(&report);
 }
 
-static void peers_across_sockets_fail_only_as_the_one_slow_pair_of_many(void **state)
+static void peers_across_sockets_fail_only_as_the_one_slow_pair_of_many(void **)
 {
-    (void)state;
     Report report = report_of(2, 4, 1, MI210, GEN(4, 16));
     for (int a = 2; a < 6; a += 2)
         for (int b = 3; b < 6; b += 2)
@@ -263,9 +250,8 @@ static void peers_across_sockets_fail_only_as_the_one_slow_pair_of_many(void **s
     report_free(&report);
 }
 
-static void a_narrow_gpu_hides_no_slow_pair_elsewhere(void **state)
+static void a_narrow_gpu_hides_no_slow_pair_elsewhere(void **)
 {
-    (void)state;
     Report report = report_of(2, 6, 1, MI210, GEN(4, 16));
     plug(&report, 7, GEN(4, 16), GEN(4, 16), GEN(4, 8));
     for (int a = 2; a < 8; a += 2)
@@ -284,9 +270,8 @@ static void assert_remedy(Report *report, const char *has, const char *lacks)
     report->result_count = 0;
 }
 
-static void a_remedy_fits_the_path_and_the_engine(void **state)
+static void a_remedy_fits_the_path_and_the_engine(void **)
 {
-    (void)state;
     Report report = report_of(1, 2, 2, MI300X, GEN(5, 16));
     figures(&report, 1, 2, 48, 48, 40);
     assert_remedy(&report, "dmesg", "copy engine");
@@ -315,9 +300,8 @@ static void a_remedy_fits_the_path_and_the_engine(void **state)
     report_free(&report);
 }
 
-static void no_peer_access_lists_every_obstacle(void **state)
+static void no_peer_access_lists_every_obstacle(void **)
 {
-    (void)state;
     Report report = report_of(2, 2, 1, NAVI_21, GEN(4, 16));
     machine_link(&report.machine, 2, 3)->access = machine_link(&report.machine, 3, 2)->access = false;
     Device *gpus = &report.machine.devices[2];
@@ -338,9 +322,8 @@ static void no_peer_access_lists_every_obstacle(void **state)
     report_free(&report);
 }
 
-static void errors_weigh_by_kind_and_number(void **state)
+static void errors_weigh_by_kind_and_number(void **)
 {
-    (void)state;
     Report report = report_of(1, 1, 1, NAVI_21, GEN(4, 16));
     Device *gpu = &report.machine.devices[1];
     gpu->replay_count = 5000;
@@ -355,9 +338,8 @@ static void errors_weigh_by_kind_and_number(void **state)
     report_free(&report);
 }
 
-static void a_fault_comes_before_untested_and_that_before_busy(void **state)
+static void a_fault_comes_before_untested_and_that_before_busy(void **)
 {
-    (void)state;
     Report report = report_of(1, 2, 1, NAVI_21, GEN(4, 16));
     report.machine.devices[1].left_alone = true;
     assert_int_equal(judge_exit_code(&report, false), EXIT_BUSY);

@@ -100,9 +100,8 @@ static void assert_printable(const Grid *grid)
         }
 }
 
-static void text_is_cut_wrapped_and_spelt_out(void **state)
+static void text_is_cut_wrapped_and_spelt_out(void **)
 {
-    (void)state;
     Grid grid = grid_make(12, 6, false);
     Pen pen = pen_on(&grid);
     assert_int_equal(pen_text(pen, 0, 0, 6, INK_PLAIN, "漢字漢字"), 5);
@@ -117,9 +116,8 @@ static void text_is_cut_wrapped_and_spelt_out(void **state)
     free(grid.glyphs);
 }
 
-static void any_keys_at_any_size_leave_a_sound_screen(void **state)
+static void any_keys_at_any_size_leave_a_sound_screen(void **)
 {
-    (void)state;
     static const char keys[] = "hhjjkkll\t\t\nvVfFnz?e+-p123";
     uint64_t seed = 1;
     for (int trial = 0; trial < 60; trial++) {
@@ -148,9 +146,8 @@ static void any_keys_at_any_size_leave_a_sound_screen(void **state)
     }
 }
 
-static void a_bad_link_is_in_sight_without_a_key(void **state)
+static void a_bad_link_is_in_sight_without_a_key(void **)
 {
-    (void)state;
     uint64_t seed = 2;
     for (int trial = 0; trial < 150; trial++) {
         Report report = random_report(&seed);
@@ -202,9 +199,8 @@ static void assert_apart(const Scene *scene, const Floor *floor)
     }
 }
 
-static void boxes_and_lanes_never_collide(void **state)
+static void boxes_and_lanes_never_collide(void **)
 {
-    (void)state;
     uint64_t seed = 3;
     for (int trial = 0; trial < 200; trial++) {
         Report report = random_report(&seed);
@@ -236,9 +232,8 @@ static void visit(const Scene *scene, const Spot *spot, bool *seen)
     }
 }
 
-static void the_arrows_reach_every_device_and_link(void **state)
+static void the_arrows_reach_every_device_and_link(void **)
 {
-    (void)state;
     uint64_t seed = 4;
     for (int trial = 0; trial < 60; trial++) {
         Report report = random_report(&seed);
@@ -270,9 +265,8 @@ static int count_wanted(const Live *live, Wish wish, Selection selection)
     return count;
 }
 
-static void a_wish_is_for_what_is_shown(void **state)
+static void a_wish_is_for_what_is_shown(void **)
 {
-    (void)state;
     Report report = report_of((Blueprint){2, 4, 2, 4, 2}, 1);
     Live live;
     live_init(&live, &report, LIVE_IN_CHARGE);
@@ -287,9 +281,8 @@ static void a_wish_is_for_what_is_shown(void **state)
     report_free(&report);
 }
 
-static void repeating_grows_nothing_and_forgets_no_failure(void **state)
+static void repeating_grows_nothing_and_forgets_no_failure(void **)
 {
-    (void)state;
     Report run = report_of((Blueprint){1, 2, 1, 1, 1}, 0);
     Slate slate = {};
     Live live;

@@ -110,9 +110,8 @@ static void assert_same_figures(const Report *read, const Report *report)
     }
 }
 
-static void a_log_gives_its_figures_however_it_was_saved(void **state)
+static void a_log_gives_its_figures_however_it_was_saved(void **)
 {
-    (void)state;
     for (uint64_t start = 1; start <= 4 * (uint64_t)SEEDS; start++) {
         uint64_t seed = start;
         Report report = random_report(&seed);
@@ -134,9 +133,8 @@ static void a_log_gives_its_figures_however_it_was_saved(void **state)
     }
 }
 
-static void a_log_that_is_cut_anywhere_never_gives_a_wrong_figure(void **state)
+static void a_log_that_is_cut_anywhere_never_gives_a_wrong_figure(void **)
 {
-    (void)state;
     int refused = 0;
     for (uint64_t start = 1; start <= SEEDS; start++) {
         uint64_t seed = start;
@@ -160,9 +158,8 @@ static void a_log_that_is_cut_anywhere_never_gives_a_wrong_figure(void **state)
     assert_true(refused > SEEDS);
 }
 
-static void a_damaged_log_is_refused_or_gives_a_report_that_can_be_used(void **state)
+static void a_damaged_log_is_refused_or_gives_a_report_that_can_be_used(void **)
 {
-    (void)state;
     static const char damage[] = "0123456789 \n,.:-/=\033[eGN\xff";
     for (uint64_t start = 1; start <= 10 * (uint64_t)SEEDS; start++) {
         uint64_t seed = start;

@@ -23,9 +23,8 @@ static void make_report(Report *report)
     finding_add_device(report_add_finding(report, FINDING_OUTLIER, SEVERITY_WARN, "odd"), 1);
 }
 
-static void a_report_survives_json(void **state)
+static void a_report_survives_json(void **)
 {
-    (void)state;
     Report report;
     Report back;
     Error error;
@@ -59,9 +58,8 @@ static void refuses(const char *list, const char *key, json_t *value, const char
     json_decref(json);
 }
 
-static void a_bad_document_is_refused_with_its_cause(void **state)
+static void a_bad_document_is_refused_with_its_cause(void **)
 {
-    (void)state;
     refuses(nullptr, "schema", json_integer(2), "newer");
     refuses(nullptr, "machine", json_null(), "not a rocm-bw result");
     refuses("results", "dst", json_integer(2), "device 2");
@@ -70,9 +68,8 @@ static void a_bad_document_is_refused_with_its_cause(void **state)
     refuses("findings", "devices", json_pack("[i]", 7), "finding 0");
 }
 
-static void the_gpu_does_the_work_of_a_host_copy(void **state)
+static void the_gpu_does_the_work_of_a_host_copy(void **)
 {
-    (void)state;
     Report report;
     Error why;
     make_report(&report);
@@ -85,9 +82,8 @@ static void the_gpu_does_the_work_of_a_host_copy(void **state)
     report_free(&report);
 }
 
-static void gpus_at_one_address_are_told_apart_by_uuid(void **state)
+static void gpus_at_one_address_are_told_apart_by_uuid(void **)
 {
-    (void)state;
     Device gpus[] = {{.kind = DEVICE_GPU, .bdf = "0000:0c:00.0", .uuid = "GPU-a"},
                      {.kind = DEVICE_GPU, .bdf = "0000:0c:00.0", .uuid = "GPU-b"}};
     Machine both = {.devices = gpus, .device_count = 2};

@@ -7,9 +7,8 @@
 
 #define WORDS_MAX 8
 
-static void no_command_has_two_options_of_one_name_or_letter(void **state)
+static void no_command_has_two_options_of_one_name_or_letter(void **)
 {
-    (void)state;
     for (int i = 0; i < option_count; i++) {
         const Option *option = &option_table[i];
         assert_true(option->scope && option->help[0] && option->parse);
@@ -23,9 +22,8 @@ static void no_command_has_two_options_of_one_name_or_letter(void **state)
     }
 }
 
-static void each_option_is_refused_by_name_where_it_does_not_belong(void **state)
+static void each_option_is_refused_by_name_where_it_does_not_belong(void **)
 {
-    (void)state;
     for (unsigned scope = 1; scope <= FOR_EVERY; scope <<= 1)
         for (int i = 0; i < option_count; i++) {
             if (option_find((Scope)scope, option_table[i].name))
@@ -42,9 +40,8 @@ static void each_option_is_refused_by_name_where_it_does_not_belong(void **state
         }
 }
 
-static void clusters_attached_values_and_operands_in_any_order(void **state)
+static void clusters_attached_values_and_operands_in_any_order(void **)
 {
-    (void)state;
     char *argv[] = {"/opt/rocm/bin/rocm_bandwidth_test",
                     "-avm64",
                     "stray",
@@ -89,9 +86,8 @@ static Phrase random_word(uint64_t *seed)
     return word;
 }
 
-static void any_line_parses_or_names_an_option_and_help_always_wins(void **state)
+static void any_line_parses_or_names_an_option_and_help_always_wins(void **)
 {
-    (void)state;
     uint64_t seed = 3;
     int outcomes[2] = {};
     for (int i = 0; i < 5000; i++) {

@@ -22,9 +22,8 @@ static bool submit_wrongly(Backend *backend, int lane, const Work *work, Error *
     return sound_ops->submit(backend, lane, &wrong, error);
 }
 
-static void announce(void *context, int64_t allowed_ns)
+static void announce(void *, int64_t)
 {
-    (void)context, (void)allowed_ns;
 }
 
 /* Like the worker's, these last as long as the process. */
@@ -33,9 +32,8 @@ static BackendOps wrong_ops;
 static Dispatcher dispatcher = {.machine = &report.machine, .announce = announce};
 static Scheduler scheduler;
 
-static int set_up(void **state)
+static int set_up(void **)
 {
-    (void)state;
     Error error;
     report_init(&report);
     dispatcher.host = host_open(&(BackendOptions){}, &report, &error);
@@ -68,9 +66,8 @@ static void assert_only_exact_work_passes(Transfer transfer)
     }
 }
 
-static void fills_stay_out_of_their_padding(void **state)
+static void fills_stay_out_of_their_padding(void **)
 {
-    (void)state;
     for (int i = 0; i < TRIALS; i++) {
         Transfer fill = on_host(OP_FILL, 0);
         fill_make_pitched(&fill, i % 2 ? FILL_2D : FILL_3D,
@@ -79,9 +76,8 @@ static void fills_stay_out_of_their_padding(void **state)
     }
 }
 
-static void copies_stay_out_of_their_gaps_and_tails(void **state)
+static void copies_stay_out_of_their_gaps_and_tails(void **)
 {
-    (void)state;
     for (int i = 0; i < TRIALS; i++) {
         Transfer copy = on_host(OP_COPY, 32 + random_below(&seed, 100000));
         assert_only_exact_work_passes(copy);

@@ -56,9 +56,8 @@ static void assert_share_nothing(const Machine *machine, const Transfer *a, cons
     }
 }
 
-static void packed_transfers_share_nothing_and_none_is_lost(void **state)
+static void packed_transfers_share_nothing_and_none_is_lost(void **)
 {
-    (void)state;
     for (uint64_t seed = 1; seed <= 60; seed++) {
         uint64_t random = seed;
         Machine machine =
@@ -85,9 +84,8 @@ static void packed_transfers_share_nothing_and_none_is_lost(void **state)
     }
 }
 
-static void two_hives_take_as_many_rounds_as_the_link_between_sockets_needs(void **state)
+static void two_hives_take_as_many_rounds_as_the_link_between_sockets_needs(void **)
 {
-    (void)state;
     Machine machine = machine_from((Blueprint){2, 8, 1, 4, 4});
     Plan plan = every_pair(&machine, false);
     int crossing = 0;
@@ -106,9 +104,8 @@ static Result result_of(const Machine *machine, int src, int dst, double gb_s)
                     .mean_gb_s = gb_s};
 }
 
-static void only_the_best_figure_of_its_kind_vouches_for_another(void **state)
+static void only_the_best_figure_of_its_kind_vouches_for_another(void **)
 {
-    (void)state;
     Machine machine = machine_from((Blueprint){1, 4, 1, 4, 1});
     Controls controls = {.machine = &machine};
     Result halved = result_of(&machine, 1, 2, 24);

@@ -103,9 +103,8 @@ static void choose_gpus(Trial *trial, char *line, size_t size, bool *wanted)
     }
 }
 
-static void matrices_hold_each_wanted_pair_once_at_its_true_size(void **state)
+static void matrices_hold_each_wanted_pair_once_at_its_true_size(void **)
 {
-    (void)state;
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
         Trial trial;
         const Machine *machine = begin(&trial, seed);
@@ -139,9 +138,8 @@ static bool has_path(const Machine *machine, int src, int dst, bool two_way)
     return transfer_has_path(machine, &transfer, &why);
 }
 
-static void concurrent_pairs_share_one_round_for_each_size_without_repeats(void **state)
+static void concurrent_pairs_share_one_round_for_each_size_without_repeats(void **)
 {
-    (void)state;
     int outcomes[2] = {};
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
         Trial trial;
@@ -194,9 +192,8 @@ static int add_list(Trial *trial, char *line, size_t size, int *devices, bool *e
     return count;
 }
 
-static void named_pairs_climb_the_ladder_in_the_order_given(void **state)
+static void named_pairs_climb_the_ladder_in_the_order_given(void **)
 {
-    (void)state;
     int outcomes[2] = {};
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
         Trial trial;
@@ -230,9 +227,8 @@ static void named_pairs_climb_the_ladder_in_the_order_given(void **state)
     assert_true(outcomes[false] > 20 && outcomes[true] > 20);
 }
 
-static void the_environment_reaches_the_plan(void **state)
+static void the_environment_reaches_the_plan(void **)
 {
-    (void)state;
     static const char *const settings[][2] = {
         {"ROCM_BW_ITER_CNT", "20"},
         {"ROCM_BW_SLEEP_TIME", "7"},

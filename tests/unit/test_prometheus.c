@@ -30,9 +30,8 @@ static Report report_of_two(void)
     return report;
 }
 
-static void a_name_stays_text(void **state)
+static void a_name_stays_text(void **)
 {
-    (void)state;
     Report report = report_of_two();
     TEXT_SET(report.machine.devices[1].name, "a\"} 1\nb\\\x1b");
     char *text = print(&report);
@@ -41,9 +40,8 @@ static void a_name_stays_text(void **state)
     report_free(&report);
 }
 
-static void like_results_are_different_series(void **state)
+static void like_results_are_different_series(void **)
 {
-    (void)state;
     Report report = report_of_two();
     char *text = print(&report);
     assert_non_null(strstr(text, "size=\"4096\"} 25500000000\n"));
@@ -52,9 +50,8 @@ static void like_results_are_different_series(void **state)
     report_free(&report);
 }
 
-static void neither_a_failure_nor_an_unknown_has_a_figure(void **state)
+static void neither_a_failure_nor_an_unknown_has_a_figure(void **)
 {
-    (void)state;
     Report report = report_of_two();
     result_fail(&report.results[0], STATUS_CORRUPT, CAUSE_OTHER, "wrong");
     result_fail(&report.results[1], STATUS_SKIPPED, CAUSE_OTHER, "not run");

@@ -15,17 +15,15 @@ static double quota_of(const char *const *files)
 
 #define QUOTA_OF(...) quota_of((const char *const[]){"proc/self/cgroup", __VA_ARGS__, nullptr})
 
-static void the_tightest_ancestor_counts(void **state)
+static void the_tightest_ancestor_counts(void **)
 {
-    (void)state;
     assert_true(isinf(QUOTA_OF("0::/a\n", "sys/fs/cgroup/a/cpu.max", "max 100000\n")));
     assert_true(QUOTA_OF("0::/a/b\n", "sys/fs/cgroup/a/b/cpu.max", "400000 100000\n",
                          "sys/fs/cgroup/a/cpu.max", "150000 100000\n") == 1.5);
 }
 
-static void version_1_is_read_at_the_top_of_a_container(void **state)
+static void version_1_is_read_at_the_top_of_a_container(void **)
 {
-    (void)state;
     assert_true(QUOTA_OF("5:cpuset:/x\n4:cpu,cpuacct:/docker/1\n", "sys/fs/cgroup/cpu/cpu.cfs_quota_us",
                          "50000\n", "sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n") == 0.5);
 }

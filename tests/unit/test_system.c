@@ -258,9 +258,8 @@ static void a_refresh_sees_new_errors_but_leaves_a_sleeping_gpu_alone(void **sta
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
-static void a_kernels_missing_peer_options_are_named_unless_the_driver_is_amds(void **state)
+static void a_kernels_missing_peer_options_are_named_unless_the_driver_is_amds(void **)
 {
-    (void)state;
     Phrase root = tree_make();
     tree_write(root.text, (const char *const[]){
                               "boot/config-6.8",

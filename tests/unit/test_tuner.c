@@ -33,15 +33,13 @@ static unsigned chosen_for(Card card)
     return chosen;
 }
 
-static void the_fastest_grid_is_found_once_for_each_kind_of_path(void **state)
+static void the_fastest_grid_is_found_once_for_each_kind_of_path(void **)
 {
-    (void)state;
     assert_int_equal(chosen_for((Card){.time_ns = {100, 100, 80, [4] = 90, [8] = 95}}), 2);
 }
 
-static void noise_and_a_cold_start_leave_the_default(void **state)
+static void noise_and_a_cold_start_leave_the_default(void **)
 {
-    (void)state;
     assert_int_equal(chosen_for((Card){.time_ns = {100, 100, 99, [4] = 101, [8] = 100}}), 0);
     assert_int_equal(chosen_for((Card){.time_ns = {100, 120, 110, [4] = 105, [8] = 105}, .cold_ns = 50}), 0);
 }

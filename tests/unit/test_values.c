@@ -20,9 +20,8 @@ static uint64_t size_of(const char *text)
     return bytes;
 }
 
-static void sizes_in_any_spelling_are_exact_or_too_large(void **state)
+static void sizes_in_any_spelling_are_exact_or_too_large(void **)
 {
-    (void)state;
     static const char *const endings[] = {"", "B", "iB", "i"};
     uint64_t seed = 1;
     for (int i = 0; i < 20000; i++) {
@@ -44,9 +43,8 @@ static void sizes_in_any_spelling_are_exact_or_too_large(void **state)
     }
 }
 
-static void sizes_at_the_edges(void **state)
+static void sizes_at_the_edges(void **)
 {
-    (void)state;
     assert_int_equal(size_of("1"), 1);
     assert_int_equal(size_of("17b"), 17);
     assert_int_equal(size_of("1.5G"), 3 * GIB / 2);
@@ -83,9 +81,8 @@ static void sizes_at_the_edges(void **state)
     }
 }
 
-static void mebibytes_never_wrap(void **state)
+static void mebibytes_never_wrap(void **)
 {
-    (void)state;
     uint64_t bytes;
     Error error;
     assert_true(value_mebibytes("5120", &bytes, &error));
@@ -95,9 +92,8 @@ static void mebibytes_never_wrap(void **state)
         assert_false(value_mebibytes(refused[i], &bytes, &error));
 }
 
-static void durations(void **state)
+static void durations(void **)
 {
-    (void)state;
     static const struct {
         const char *text;
         int64_t ms; /* 0 if it is refused */
@@ -114,9 +110,8 @@ static void durations(void **state)
 }
 
 /* Random text is taken exactly when it is digits joined by single commas, and then prints back the same. */
-static void lists_are_digits_and_single_commas(void **state)
+static void lists_are_digits_and_single_commas(void **)
 {
-    (void)state;
     static const char alphabet[] = "123456789,,,- .x";
     uint64_t seed = 2;
     int taken = 0;
@@ -143,9 +138,8 @@ static void lists_are_digits_and_single_commas(void **state)
     assert_true(taken > 1000);
 }
 
-static void a_list_has_a_limit(void **state)
+static void a_list_has_a_limit(void **)
 {
-    (void)state;
     NumberList list = {};
     Error error;
     for (int i = 0; i < LIST_ITEMS_MAX; i++)
@@ -154,9 +148,8 @@ static void a_list_has_a_limit(void **state)
     free(list.items);
 }
 
-static void slips_find_the_nearest_word(void **state)
+static void slips_find_the_nearest_word(void **)
 {
-    (void)state;
     static const char *const words[] = {"top", "topo", "check", "sweep", "compare"};
     static const char *const cases[][2] = {
         {"chekc", "check"}, {"CHECK", "check"}, {"topology", "topo"}, {"swep", "sweep"}, {"comp", "compare"},

@@ -55,9 +55,8 @@ static void end(Trial *trial)
     options_free(&trial->options);
 }
 
-static void the_shmoo_is_81_rising_sizes(void **state)
+static void the_shmoo_is_81_rising_sizes(void **)
 {
-    (void)state;
     NumberList sizes = {};
     Error error;
     assert_true(series_read("Shmoo", &sizes, &error));
@@ -69,9 +68,8 @@ static void the_shmoo_is_81_rising_sizes(void **state)
     free(sizes.items);
 }
 
-static void a_range_steps_from_its_start_and_never_passes_its_end(void **state)
+static void a_range_steps_from_its_start_and_never_passes_its_end(void **)
 {
-    (void)state;
     for (int i = 0; i < TRIALS; i++) {
         uint64_t start = pick(1, 8 * GIB);
         uint64_t step = pick(1, GIB);
@@ -88,9 +86,8 @@ static void a_range_steps_from_its_start_and_never_passes_its_end(void **state)
     }
 }
 
-static void batch_rounds_have_each_pair_once(void **state)
+static void batch_rounds_have_each_pair_once(void **)
 {
-    (void)state;
     for (int i = 0; i < TRIALS; i++) {
         bool partitions = pick(0, 1);
         Trial trial = {};
@@ -116,9 +113,8 @@ static void batch_rounds_have_each_pair_once(void **state)
     }
 }
 
-static void fills_are_whole_values_or_padded_rows_within_their_size(void **state)
+static void fills_are_whole_values_or_padded_rows_within_their_size(void **)
 {
-    (void)state;
     for (int i = 0; i < TRIALS; i++) {
         uint64_t bytes = pick(10, UINT64_C(16) << pick(0, 30));
         Trial trial = {};
@@ -140,9 +136,8 @@ static void fills_are_whole_values_or_padded_rows_within_their_size(void **state
     }
 }
 
-static void each_strided_step_reads_the_stride_that_its_source_was_written_with(void **state)
+static void each_strided_step_reads_the_stride_that_its_source_was_written_with(void **)
 {
-    (void)state;
     static const uint64_t element_sizes[] = {4, 8, 8, 16};
     for (int i = 0; i < TRIALS; i++) {
         uint64_t type = pick(0, TYPE_COUNT - 1);
@@ -169,9 +164,8 @@ static void each_strided_step_reads_the_stride_that_its_source_was_written_with(
     }
 }
 
-static void no_two_samples_of_a_chase_share_a_link(void **state)
+static void no_two_samples_of_a_chase_share_a_link(void **)
 {
-    (void)state;
     enum { CELLS = 1024, HOPS = 64 };
     Flow flow = {
         .transfer = {.op = OP_CHASE, .bytes = CELLS * UINT64_C(128), .src_pitch = 128, .hops = HOPS}};

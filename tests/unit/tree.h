@@ -34,9 +34,8 @@ static inline Phrase tree_make(void)
     return root;
 }
 
-static inline int tree_remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static inline int tree_remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)kind, (void)place;
     return remove(path);
 }
 

@@ -91,9 +91,8 @@ static bool host_allocate(Backend *backend, Buffer *buffer, bool *exhausted, Err
            error_set(error, "the kernel did not supply %s of pages in time", text_bytes(buffer->bytes).text);
 }
 
-static void host_release(Backend *backend, Buffer *buffer)
+static void host_release(Backend *, Buffer *buffer)
 {
-    (void)backend;
     pages_unmap(buffer);
 }
 
@@ -208,9 +207,8 @@ static Node plan_node(hwloc_topology_t topology, int numa_node, double quota)
     return node;
 }
 
-Backend *host_open(const BackendOptions *options, Report *report, Error *error)
+Backend *host_open(const BackendOptions *, Report *report, Error *error)
 {
-    (void)options;
     hwloc_topology_t topology = nodes_open(error);
     if (!topology)
         return nullptr;

@@ -25,23 +25,20 @@ static bool is(const char *word, const char *other)
     return strcasecmp(word, other) == 0;
 }
 
-static bool read_access(Matrix *matrix, Link *link, const char *word)
+static bool read_access(Matrix *, Link *link, const char *word)
 {
-    (void)matrix;
     link->access = is(word, "1");
     return link->access || is(word, "0");
 }
 
-static bool read_weight(Matrix *matrix, Link *link, const char *word)
+static bool read_weight(Matrix *, Link *link, const char *word)
 {
-    (void)matrix;
     link->weight = word_number(word) < INT_MAX ? (int)word_number(word) : UNKNOWN;
     return link->weight != UNKNOWN || is(word, "N/A");
 }
 
-static bool read_type(Matrix *matrix, Link *link, const char *word)
+static bool read_type(Matrix *, Link *link, const char *word)
 {
-    (void)matrix;
     static Names letters = {[LINK_PCIE] = "P", [LINK_XGMI] = "X", [LINK_NVLINK] = "NV", nullptr};
     int type = names_find(letters, word);
     if (type != UNKNOWN)

@@ -48,9 +48,8 @@ static hsa_status_t take_coarse_pool(hsa_amd_memory_pool_t pool, void *found)
     return HSA_STATUS_SUCCESS;
 }
 
-static hsa_status_t take_agent(hsa_agent_t agent, void *unused)
+static hsa_status_t take_agent(hsa_agent_t agent, void *)
 {
-    (void)unused;
     agents[agent_count] = agent;
     return hsa_amd_agent_iterate_memory_pools(agent, take_coarse_pool, &pools[agent_count++]);
 }
@@ -95,9 +94,8 @@ bool finishes(hsa_signal_t signal)
     return false;
 }
 
-static hsa_status_t note_event(const hsa_amd_event_t *report, void *unused)
+static hsa_status_t note_event(const hsa_amd_event_t *report, void *)
 {
-    (void)unused;
     event = (int)report->event_type;
     return HSA_STATUS_SUCCESS;
 }

@@ -34,9 +34,8 @@ static Mistake mistake;
 static hsa_executable_t executable;
 static hsa_queue_t *queue;
 
-static void ignore_error(hsa_status_t status, hsa_queue_t *source, void *unused)
+static void ignore_error(hsa_status_t, hsa_queue_t *, void *)
 {
-    (void)status, (void)source, (void)unused;
 }
 
 static void prepare(void)

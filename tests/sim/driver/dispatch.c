@@ -71,9 +71,8 @@ static void perform_interpreted(Queue *queue, const Work *work)
                     outcome.encoding);
 }
 
-static void perform_natively(Queue *queue, const Work *work)
+static void perform_natively(Queue *, const Work *work)
 {
-    (void)queue;
     native_run(&((const Launch *)work->details)->kernel, work);
 }
 

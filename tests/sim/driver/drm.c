@@ -51,9 +51,8 @@ EXPORT const char *amdgpu_get_marketing_name(amdgpu_device_handle device)
     return device->name.text;
 }
 
-EXPORT int amdgpu_query_gpu_info(amdgpu_device_handle device, struct amdgpu_gpu_info *info)
+EXPORT int amdgpu_query_gpu_info(amdgpu_device_handle, struct amdgpu_gpu_info *info)
 {
-    (void)device;
     const GpuModel *model = &shared_machine()->cards[0].model;
     *info = (struct amdgpu_gpu_info){
         .family_id = model->gfx_version >= 100000 ? AMDGPU_FAMILY_NV : AMDGPU_FAMILY_AI,

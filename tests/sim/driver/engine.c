@@ -105,9 +105,8 @@ void engine_end_hurry(void)
     hurries--;
 }
 
-static void *serve(void *unused)
+static void *serve(void *)
 {
-    (void)unused;
     for (int64_t pause_ns = PAUSE_LEAST_NS;;) {
         int64_t wake_ns = clock_deadline_ns() + (hurries ? PAUSE_HURRIED_NS : pause_ns);
         sem_clockwait(&wake_up, CLOCK_MONOTONIC, &(struct timespec){wake_ns / NS_PER_S, wake_ns % NS_PER_S});

@@ -85,8 +85,7 @@ EXPORT int pthread_setaffinity_np(pthread_t thread, size_t size, const cpu_set_t
     return set_affinity(pthread_equal(thread, pthread_self()), size, set);
 }
 
-EXPORT int pthread_attr_setaffinity_np(pthread_attr_t *attributes, size_t size, const cpu_set_t *set)
+EXPORT int pthread_attr_setaffinity_np(pthread_attr_t *, size_t size, const cpu_set_t *set)
 {
-    (void)attributes;
     return set_affinity(false, size, set);
 }

@@ -32,9 +32,8 @@ void *process_next_symbol(const char *name)
     return symbol;
 }
 
-static int find_runtime(struct dl_phdr_info *library, size_t size, void *path)
+static int find_runtime(struct dl_phdr_info *library, size_t, void *path)
 {
-    (void)size;
     *(const char **)path = library->dlpi_name;
     return strstr(library->dlpi_name, RUNTIME_FILE) != nullptr;
 }

@@ -97,9 +97,8 @@ typedef struct Tiles {
     const uint32_t *end;
 } Tiles;
 
-static void perform_boxes(Queue *queue, const Work *work)
+static void perform_boxes(Queue *, const Work *work)
 {
-    (void)queue;
     const Tiles *tiles = work->details;
     for (const uint32_t *packet = tiles->first; packet < tiles->end; packet += WINDOW_WORDS) {
         Box box = read_box(packet);

@@ -201,9 +201,8 @@ void work_start(Queue *queue, const Work *work)
     timeline_add(flow);
 }
 
-static void perform_copy(Queue *queue, const Work *work)
+static void perform_copy(Queue *, const Work *work)
 {
-    (void)queue;
     contents_copy(work->dst.address, work->src);
 }
 
@@ -225,9 +224,8 @@ void work_start_copy(Queue *queue, uint64_t dst, Span src)
                               .perform = perform_copy});
 }
 
-static void perform_fill(Queue *queue, const Work *work)
+static void perform_fill(Queue *, const Work *work)
 {
-    (void)queue;
     uint32_t word = *(const uint32_t *)work->details;
     uint32_t *words = contents_bytes(work->dst);
     for (uint64_t i = 0; i < work->bytes / sizeof word; i++)

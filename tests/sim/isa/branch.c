@@ -19,9 +19,8 @@ static const Condition conditions[] = {
     [0x09] = {EXEC_IS_ZERO, 0}, /* s_cbranch_execnz */
 };
 
-static void execute_end(Wave *wave, const Instruction *instruction)
+static void execute_end(Wave *wave, const Instruction *)
 {
-    (void)instruction;
     wave->running = false;
 }
 

@@ -92,8 +92,6 @@ void instruction_compute(Wave *wave, const Instruction *instruction, unsigned la
     operation->compute(operation, &wave->values);
 }
 
-void execute_nothing(Wave *wave, const Instruction *instruction)
+void execute_nothing(Wave *, const Instruction *)
 {
-    (void)wave;
-    (void)instruction;
 }
