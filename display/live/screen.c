@@ -51,7 +51,7 @@ static SCREEN *terminal;
 static bool coloured;
 static bool ascii;
 
-static void choose_colours(void)
+static void choose_colours()
 {
     coloured = start_color() == OK && use_default_colors() == OK && COLORS >= 8 && COLOR_PAIRS > INK_COUNT;
     for (int ink = 0; coloured && ink < INK_COUNT; ink++) {
@@ -61,7 +61,7 @@ static void choose_colours(void)
 }
 
 /* Asked beforehand, because newterm takes a terminal that cannot move its cursor. */
-static bool can_be_drawn_on(void)
+static bool can_be_drawn_on()
 {
     int status;
     if (setupterm(nullptr, STDOUT_FILENO, &status) != OK)
@@ -92,7 +92,7 @@ bool screen_open(const ViewOptions *view, Error *error)
     return true;
 }
 
-void screen_close(void)
+void screen_close()
 {
     if (terminal) {
         endwin();
@@ -102,7 +102,7 @@ void screen_close(void)
     setlocale(LC_CTYPE, "C");
 }
 
-Grid screen_grid(void)
+Grid screen_grid()
 {
     return grid_make(COLS, LINES, ascii);
 }

@@ -21,7 +21,7 @@ static int fail(const char *action, HSAKMT_STATUS status)
     return 1;
 }
 
-int main(void)
+int main()
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     HSAKMT_STATUS status = hsaKmtOpenKFD();

@@ -68,7 +68,7 @@ static void bash_command(const Command *command)
     printf("        esac\n        ;;\n");
 }
 
-static void print_bash(void)
+static void print_bash()
 {
     printf("_rocm_bw() {\n"
            "    local current=$2 previous=$3 kind='' words operands options commands='");
@@ -145,7 +145,7 @@ static void zsh_command(const Command *command)
     printf("\n    ;;\n");
 }
 
-static void print_zsh(void)
+static void print_zsh()
 {
     printf("#compdef rocm-bw\n"
            "if [[ $PREFIX != -* ]] && [[ $CURRENT == 2 || $words[2] == help ]]; then\n"
@@ -204,7 +204,7 @@ static void fish_command(const Command *command)
     }
 }
 
-static void print_fish(void)
+static void print_fish()
 {
     printf("function __rocm_bw_runs\n    contains -- $argv (commandline -opc)[2]\nend\n"
            "function __rocm_bw_wants_command\n"
@@ -220,7 +220,7 @@ static void print_fish(void)
 int main(int argc, char **argv)
 {
     static Names shells = {"bash", "zsh", "fish", nullptr};
-    static void (*const printers[])(void) = {print_bash, print_zsh, print_fish};
+    static void (*const printers[])() = {print_bash, print_zsh, print_fish};
     int shell = argc == 2 ? names_find(shells, argv[1]) : UNKNOWN;
     if (shell == UNKNOWN) {
         fprintf(stderr, "usage: %s bash|zsh|fish\n", argv[0]);

@@ -21,7 +21,7 @@ HIDDEN void arc4random_buf(void *bytes, size_t size)
     }
 }
 
-HIDDEN uint32_t arc4random(void)
+HIDDEN uint32_t arc4random()
 {
     uint32_t number = 0;
     arc4random_buf(&number, sizeof number);
@@ -30,7 +30,7 @@ HIDDEN uint32_t arc4random(void)
 
 /* hwloc asks libudev about disks, and only if udev_new succeeds. We have it look for no devices at all. */
 #define NO_UDEV(name)                                                                                        \
-    HIDDEN void *name(void)                                                                                  \
+    HIDDEN void *name()                                                                                      \
     {                                                                                                        \
         return nullptr;                                                                                      \
     }

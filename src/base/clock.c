@@ -10,12 +10,12 @@ static int64_t read_ns(clockid_t clock)
     return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
-int64_t clock_measure_ns(void)
+int64_t clock_measure_ns()
 {
     return read_ns(CLOCK_MONOTONIC_RAW);
 }
 
-int64_t clock_deadline_ns(void)
+int64_t clock_deadline_ns()
 {
     return read_ns(CLOCK_MONOTONIC);
 }

@@ -9,10 +9,10 @@
 #define NS_PER_S INT64_C(1000000000)
 
 /* For figures: CLOCK_MONOTONIC_RAW, which NTP does not slew. */
-int64_t clock_measure_ns(void);
+int64_t clock_measure_ns();
 
 /* For deadlines: CLOCK_MONOTONIC, which the kernel's timed waits use. */
-int64_t clock_deadline_ns(void);
+int64_t clock_deadline_ns();
 
 /* A condition whose timed waits take their deadline from that clock. */
 void clock_init_condition(pthread_cond_t *condition);

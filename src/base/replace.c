@@ -12,7 +12,7 @@ static bool cannot_write(const char *path, int cause, Error *error)
     return error_set(error, "cannot write %s: %s", path, strerror(cause));
 }
 
-static mode_t new_file_mode(void)
+static mode_t new_file_mode()
 {
     mode_t mask = umask(0);
     umask(mask);

@@ -29,13 +29,13 @@ void interrupt_on(int number)
     sigaction(number, &action, nullptr);
 }
 
-void interrupt_catch(void)
+void interrupt_catch()
 {
     interrupt_on(SIGINT);
     interrupt_on(SIGTERM);
 }
 
-bool interrupt_pending(void)
+bool interrupt_pending()
 {
     return pending;
 }

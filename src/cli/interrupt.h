@@ -4,8 +4,8 @@
 #include <stdint.h>
 
 /* From now on SIGINT and SIGTERM are only noted. */
-void interrupt_catch(void);
-bool interrupt_pending(void);
+void interrupt_catch();
+bool interrupt_pending();
 
 /* The same for another signal. */
 void interrupt_on(int number);

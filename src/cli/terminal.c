@@ -10,7 +10,7 @@
 #define DEFAULT_COLUMNS 80
 
 /* Asks without adopting the user's locale, whose decimal commas would break the reports. */
-static bool locale_is_utf8(void)
+static bool locale_is_utf8()
 {
     locale_t locale = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
     if (!locale)

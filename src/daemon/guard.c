@@ -105,7 +105,7 @@ bool guard_begin(Guard *guard, Watch *watch, const bool *chosen)
     return guard_allows(guard);
 }
 
-bool guard_reap(void)
+bool guard_reap()
 {
     /* Only this thread's children: the process may have inherited others, or be a container's first. */
     pid_t ended;

@@ -27,4 +27,4 @@ bool guard_allows(Guard *guard);
 bool guard_end(Guard *guard);
 
 /* Reaps the calling thread's workers that have ended. False if one is still there. */
-bool guard_reap(void);
+bool guard_reap();

@@ -27,7 +27,7 @@ void notify(const char *state)
     close(descriptor);
 }
 
-int64_t notify_watchdog_ns(void)
+int64_t notify_watchdog_ns()
 {
     const char *period = getenv("WATCHDOG_USEC");
     const char *pid = getenv("WATCHDOG_PID");

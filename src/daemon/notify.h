@@ -6,4 +6,4 @@
 void notify(const char *state);
 
 /* How often the watchdog wants to hear from this process; 0 if there is none. */
-int64_t notify_watchdog_ns(void);
+int64_t notify_watchdog_ns();

@@ -1,6 +1,6 @@
 #include "kernels/host.h"
 
-const HostKernels *host_kernels(void)
+const HostKernels *host_kernels()
 {
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx512f"))

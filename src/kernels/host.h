@@ -16,7 +16,7 @@ extern const HostKernels host_kernels_avx512;     /* x86-64 only */
 extern const HostKernels host_kernels_avx512_amd; /* x86-64 only */
 
 /* The build with the widest vectors that this processor has. */
-const HostKernels *host_kernels(void);
+const HostKernels *host_kernels();
 
 /* The kernel's symbol in a GPU build, such as "rocm_bw_copy". */
 const char *kernel_symbol(KernelId kernel);

@@ -48,4 +48,4 @@ void supervisor_close(Supervisor *supervisor);
 
 /* A program that uses a supervisor begins with: if (worker_is_wanted(argc, argv)) return worker_main(); */
 bool worker_is_wanted(int argc, char **argv);
-int worker_main(void);
+int worker_main();

@@ -112,7 +112,7 @@ static bool obey(Worker *worker, const json_t *request)
     return run(worker, json_object_get(request, "run"));
 }
 
-int worker_main(void)
+int worker_main()
 {
     /* If the supervisor died before this call, the stream is closed, which ends us too. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -34,7 +34,7 @@ typedef struct MemoryInfo {
 
 static struct {
     bool ready;
-    int (*init)(void);
+    int (*init)();
     const char *(*describe)(int status);
     int (*count)(unsigned *count);
     int (*handle)(unsigned index, void **gpu);
@@ -164,7 +164,7 @@ static void *survey_early(void *survey)
     return nullptr;
 }
 
-void nvml_begin_survey(void)
+void nvml_begin_survey()
 {
     early.begun = early.begun || pthread_create(&early.thread, nullptr, survey_early, &early.survey) == 0;
 }

@@ -39,5 +39,5 @@ bool nvml_in_use(const NvmlGpu *gpu, int ours);
  * Sets `busy` on the machine's GPUs, where NVML can tell. Call both before making any context. NVML takes 20
  * ms to start, which a thread spends between the two calls.
  */
-void nvml_begin_survey(void);
+void nvml_begin_survey();
 void nvml_mark_busy(Machine *machine);

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-int main(void)
+int main()
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (!library) {

@@ -17,14 +17,14 @@ static void check(cudaError_t status)
     exit(EXIT_FAILURE);
 }
 
-static double now_ns(void)
+static double now_ns()
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC_RAW, &now);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-int main(void)
+int main()
 {
     struct cudaExtent extent = {SIDE, SIDE, SLICES};
     struct cudaPitchedPtr block;

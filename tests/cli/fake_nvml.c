@@ -27,7 +27,7 @@ static long setting(int position)
     return value;
 }
 
-FUNCTION(int nvmlInit_v2(void))
+FUNCTION(int nvmlInit_v2())
 {
     return SUCCESS;
 }

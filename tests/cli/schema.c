@@ -104,7 +104,7 @@ static void print(const json_t *json, int depth)
     printf("\n%*s}", 2 * depth, "");
 }
 
-int main(void)
+int main()
 {
     json_t *schema = json_pack("{ssss}", "$schema", "http://json-schema.org/draft-07/schema#", "title",
                                "A result of rocm-bw; formats.md describes each field");

@@ -28,7 +28,7 @@ int main(int argc, char **argv)
                rig.report.environment.runtime_file);
 
     /* After a failure, work may be in flight, and the back end must not be closed. */
-    int (*const groups[])(void) = {test_machine, test_kernels, test_copies, test_lanes};
+    int (*const groups[])() = {test_machine, test_kernels, test_copies, test_lanes};
     int failures = 0;
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         failures += groups[i]() != 0;

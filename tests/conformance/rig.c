@@ -31,7 +31,7 @@ bool rig_open(BackendKind kind, Error *error)
     return true;
 }
 
-void rig_close(void)
+void rig_close()
 {
     if (rig_on_gpu())
         rig.backend->ops->close(rig.backend);
@@ -44,7 +44,7 @@ const Device *rig_device(int index)
     return &rig.report.machine.devices[index];
 }
 
-bool rig_on_gpu(void)
+bool rig_on_gpu()
 {
     return rig.backend != rig.host;
 }
@@ -106,7 +106,7 @@ Support rig_support(const Work *work)
     return support;
 }
 
-void rig_need_kernels(void)
+void rig_need_kernels()
 {
     if (!rig_device(rig.executor)->has_kernels)
         skip();

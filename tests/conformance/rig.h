@@ -24,10 +24,10 @@ extern Rig rig;
     } while (0)
 
 bool rig_open(BackendKind kind, Error *error);
-void rig_close(void);
+void rig_close();
 
 const Device *rig_device(int index);
-bool rig_on_gpu(void);
+bool rig_on_gpu();
 uint64_t rig_random(uint64_t bound);
 
 /* Allocates as the interface tells its caller to. `user` and `other_user` may be the same, or the owner. */
@@ -40,7 +40,7 @@ Work rig_work(WorkKind kind, KernelId kernel, const Buffer *dst, const Buffer *s
 Support rig_support(const Work *work);
 
 /* Skips the test where this build has no kernels for the executor. */
-void rig_need_kernels(void);
+void rig_need_kernels();
 
 void rig_submit(int lane, const Work *work);
 void rig_wait(int lane, double *stamps_ns);
@@ -68,10 +68,10 @@ void area_load(const Area *area);
 void area_verify(const Area *area);
 
 /* Each runs one group, and returns how many of its tests failed. */
-int test_machine(void);
-int test_kernels(void);
-int test_copies(void);
-int test_lanes(void);
+int test_machine();
+int test_kernels();
+int test_copies();
+int test_lanes();
 
 /* The back end cannot be closed after this one. */
-int test_deadline(void);
+int test_deadline();

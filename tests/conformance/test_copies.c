@@ -114,7 +114,7 @@ static void the_executor_pushes_to_and_pulls_from_each_peer(void **)
     }
 }
 
-int test_copies(void)
+int test_copies()
 {
     const struct CMUnitTest copies[] = {
         cmocka_unit_test(linear_copies_take_any_address_and_length),

@@ -36,13 +36,13 @@ static const Area *area_for(int turn)
     return turn % 2 ? &own : &far;
 }
 
-static uint64_t random_word(void)
+static uint64_t random_word()
 {
     uint64_t high = rig_random(UINT64_C(1) << 32);
     return high << 32 | rig_random(UINT64_C(1) << 32);
 }
 
-static Pattern random_pattern(void)
+static Pattern random_pattern()
 {
     Pattern pattern;
     pattern.even = random_word();
@@ -204,7 +204,7 @@ static void collect_moves_tallies_and_leaves_zeros(void **)
     }
 }
 
-int test_kernels(void)
+int test_kernels()
 {
     const struct CMUnitTest kernels[] = {
         cmocka_unit_test(copy_moves_exactly_its_bytes),

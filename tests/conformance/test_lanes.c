@@ -200,7 +200,7 @@ static void more_lanes_than_queues_all_finish(void **state)
     area_destroy(&own);
 }
 
-int test_lanes(void)
+int test_lanes()
 {
     const struct CMUnitTest lanes[] = {
         FOR_BOTH_KINDS(a_full_lane_runs_in_order),
@@ -234,7 +234,7 @@ static void a_wait_gives_up_at_its_deadline(void **)
     assert_true(strlen(error.message) > 0);
 }
 
-int test_deadline(void)
+int test_deadline()
 {
     const struct CMUnitTest deadline[] = {cmocka_unit_test(a_wait_gives_up_at_its_deadline)};
     return cmocka_run_group_tests(deadline, nullptr, nullptr);

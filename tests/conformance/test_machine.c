@@ -91,7 +91,7 @@ static void more_than_there_is_reads_as_exhaustion(void **)
     hold_data(buffer.device, buffer.pool, rig.executor);
 }
 
-int test_machine(void)
+int test_machine()
 {
     const struct CMUnitTest machine[] = {
         cmocka_unit_test(devices_are_distinct_and_cpus_come_first),

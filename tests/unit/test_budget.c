@@ -100,7 +100,7 @@ static void a_copy_within_memory_outgrows_the_cache_and_the_start_up(void **)
     assert_true(sizes_within_memory(&gpu) == 512 * MIB);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_held_at_once_stays_within_the_limits),

@@ -182,7 +182,7 @@ static void a_saved_report_looks_as_it_did(void **state)
 
 #define WITH_REPORT(test) cmocka_unit_test_setup_teardown(test, make_report, free_report)
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         WITH_REPORT(the_default_report_to_the_last_space),

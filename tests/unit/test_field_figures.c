@@ -222,7 +222,7 @@ static void a_shared_h100_passes_at_its_slowest(void **)
     assert_healthy(&report);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(healthy_host_links_pass),

@@ -105,7 +105,7 @@ static void the_closed_sum_and_the_poison_agree_with_the_bytes(void **)
     assert_true(pattern_for(&(Transfer){.value_bytes = 2, .value_low = 0xDEAD}, 0).odd == 0xDEADDEADDEADDEAD);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_mean_leaves_out_only_the_slowest),

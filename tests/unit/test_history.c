@@ -193,7 +193,7 @@ static void probes_wait_an_interval_after_boot_and_resume(void **)
 
 #define WITH_DATABASE(test) cmocka_unit_test_setup_teardown(test, open_scratch, close_scratch)
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         WITH_DATABASE(a_loss_is_shown_beside_what_changed),

@@ -143,7 +143,7 @@ static void idle_threads_use_no_processor(void **state)
     fixture->host->ops->release(fixture->host, &buffer);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(every_node_is_a_device, set_up, tear_down),

@@ -78,7 +78,7 @@ static void the_grid_is_no_larger_than_the_work(void **)
     assert_int_equal(grid_groups(&work, false, 104), 1);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(function_bits_are_partitions_of_one_package),

@@ -45,7 +45,7 @@ static void *translate(void *, uint64_t address, uint64_t bytes)
     return nullptr;
 }
 
-static uint64_t random_word(void)
+static uint64_t random_word()
 {
     uint64_t high = random_below(&seed, 4 * GIB);
     return high << 32 | random_below(&seed, 4 * GIB);
@@ -269,7 +269,7 @@ static void collections_agree(void **)
 }
 
 /* Mostly near the edges of some width, where carries, signs and ties go wrong. */
-static uint64_t awkward_word(void)
+static uint64_t awkward_word()
 {
     uint64_t edge = UINT64_C(0x80) << 8 * random_below(&seed, 8) << random_below(&seed, 2);
     uint64_t word = random_below(&seed, 3) ? edge + random_below(&seed, 5) - 2 : random_word();
@@ -333,7 +333,7 @@ static void an_unknown_instruction_is_reported(void **)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(copies_agree),

@@ -350,7 +350,7 @@ static void a_fault_comes_before_untested_and_that_before_busy(void **)
     report_free(&report);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(healthy_noisy_machines_raise_no_alarm),

@@ -309,7 +309,7 @@ static void repeating_grows_nothing_and_forgets_no_failure(void **)
     report_free(&run);
 }
 
-int main(void)
+int main()
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     const struct CMUnitTest tests[] = {

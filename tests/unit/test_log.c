@@ -182,7 +182,7 @@ static void a_damaged_log_is_refused_or_gives_a_report_that_can_be_used(void **)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_log_gives_its_figures_however_it_was_saved),

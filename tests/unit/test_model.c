@@ -96,7 +96,7 @@ static void gpus_at_one_address_are_told_apart_by_uuid(void **)
     assert_int_equal(machine_find_exact(&first_only, &gpus[1]), 0);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_report_survives_json),

@@ -112,7 +112,7 @@ static void any_line_parses_or_names_an_option_and_help_always_wins(void **)
     assert_true(outcomes[false] > 500 && outcomes[true] > 500);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_command_has_two_options_of_one_name_or_letter),

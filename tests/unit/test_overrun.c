@@ -87,7 +87,7 @@ static void copies_stay_out_of_their_gaps_and_tails(void **)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fills_stay_out_of_their_padding),

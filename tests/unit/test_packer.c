@@ -123,7 +123,7 @@ static void only_the_best_figure_of_its_kind_vouches_for_another(void **)
     record_free(&machine_record, &machine);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(packed_transfers_share_nothing_and_none_is_lost),

@@ -258,7 +258,7 @@ static void the_environment_reaches_the_plan(void **)
     end(&trial);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matrices_hold_each_wanted_pair_once_at_its_true_size),

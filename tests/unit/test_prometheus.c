@@ -15,7 +15,7 @@ static char *print(const Report *report)
     return text;
 }
 
-static Report report_of_two(void)
+static Report report_of_two()
 {
     Report report;
     report_init(&report);
@@ -64,7 +64,7 @@ static void neither_a_failure_nor_an_unknown_has_a_figure(void **)
     report_free(&report);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_name_stays_text),

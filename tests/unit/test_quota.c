@@ -28,7 +28,7 @@ static void version_1_is_read_at_the_top_of_a_container(void **)
                          "50000\n", "sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n") == 0.5);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tightest_ancestor_counts),

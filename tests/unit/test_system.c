@@ -274,7 +274,7 @@ static void a_kernels_missing_peer_options_are_named_unless_the_driver_is_amds(v
     assert_string_equal(in_tree.missing_options, "DMABUF_MOVE_NOTIFY, HSA_AMD_P2P");
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kernels_missing_peer_options_are_named_unless_the_driver_is_amds),

@@ -44,7 +44,7 @@ static void noise_and_a_cold_start_leave_the_default(void **)
     assert_int_equal(chosen_for((Card){.time_ns = {100, 120, 110, [4] = 105, [8] = 105}, .cold_ns = 50}), 0);
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fastest_grid_is_found_once_for_each_kind_of_path),

@@ -160,7 +160,7 @@ static void slips_find_the_nearest_word(void **)
     assert_null(value_nearest("", words, COUNT_OF(words)));
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_in_any_spelling_are_exact_or_too_large),

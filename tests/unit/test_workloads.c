@@ -181,7 +181,7 @@ static void no_two_samples_of_a_chase_share_a_link(void **)
     }
 }
 
-int main(void)
+int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_shmoo_is_81_rising_sizes),

@@ -27,7 +27,7 @@ static inline void tree_write(const char *root, const char *const *files)
 
 #define TREE_WRITE(root, ...) tree_write((root), (const char *const[]){__VA_ARGS__, nullptr})
 
-static inline Phrase tree_make(void)
+static inline Phrase tree_make()
 {
     Phrase root = {"/tmp/rocm-bw-tree-XXXXXX"};
     assert_non_null(mkdtemp(root.text));

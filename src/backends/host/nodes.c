@@ -38,7 +38,7 @@ hwloc_topology_t nodes_open(Error *error)
     return shared_topology;
 }
 
-void nodes_close(void)
+void nodes_close()
 {
     if (--holders == 0)
         hwloc_topology_destroy(shared_topology);

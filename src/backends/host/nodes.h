@@ -7,7 +7,7 @@
 
 /* nullptr on failure. Each success is matched by one call to close. */
 hwloc_topology_t nodes_open(Error *error);
-void nodes_close(void);
+void nodes_close();
 
 /* Adds a CPU device for each node. The caller may then add GPUs, and lays out the links. */
 void nodes_add_devices(hwloc_topology_t topology, Machine *machine);

@@ -25,7 +25,7 @@ void must(const char *what, bool succeeded)
     }
 }
 
-int argument_count(void)
+int argument_count()
 {
     int count = 0;
     while (arguments[count])
@@ -100,12 +100,12 @@ static hsa_status_t note_event(const hsa_amd_event_t *report, void *)
     return HSA_STATUS_SUCCESS;
 }
 
-void handle_events(void)
+void handle_events()
 {
     MUST(hsa_amd_register_system_event_handler(note_event, nullptr));
 }
 
-int last_event(void)
+int last_event()
 {
     return event;
 }

@@ -9,7 +9,7 @@
 
 typedef struct Scenario {
     const char *name;
-    void (*run)(void);
+    void (*run)();
 } Scenario;
 
 /* Each list ends with an empty row. */
@@ -24,7 +24,7 @@ extern hsa_agent_t agents[AGENTS_MAX];
 void must(const char *what, bool succeeded);
 
 /* The numbers after the scenario's name. */
-int argument_count(void);
+int argument_count();
 int argument(int index);
 
 /* A buffer of the device that nothing has been granted. */
@@ -38,7 +38,7 @@ hsa_signal_t new_signal(hsa_signal_value_t value);
 /* False if the signal has not reached 0 within a short while, or the GPU has reported a fault. */
 bool finishes(hsa_signal_t signal);
 
-void handle_events(void);
+void handle_events();
 
 /* The last system event's type, or -1. */
-int last_event(void);
+int last_event();

@@ -38,7 +38,7 @@ static void ignore_error(hsa_status_t, hsa_queue_t *, void *)
 {
 }
 
-static void prepare(void)
+static void prepare()
 {
     const Embedded *object = amd_code_objects;
     while (object->name && strcmp(object->name, "gfx90a") != 0)
@@ -101,7 +101,7 @@ static bool ring_and_wait(hsa_signal_t last)
 }
 
 /* MISTAKE: a number from the list above. */
-static void dispatch(void)
+static void dispatch()
 {
     mistake = (Mistake)argument(0);
     prepare();
@@ -153,7 +153,7 @@ static uint64_t total(const uint64_t *columns)
 }
 
 /* SEED: VRAM that the simulator keeps as patterns must behave as if every byte had been written. */
-static void compare_with_host(void)
+static void compare_with_host()
 {
     uint64_t bytes = 16 * MIB;
     srandom((unsigned)argument(0));

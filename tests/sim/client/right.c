@@ -42,7 +42,7 @@ static void print_outcome(const Pair *pair, size_t bytes, int64_t start_ns)
 }
 
 /* BYTES ROUNDS SRC DST [SRC DST]...: in each round the pairs start together. Prints a line for each copy. */
-static void copy(void)
+static void copy()
 {
     size_t bytes = (size_t)argument(0);
     Pair pairs[PAIRS_MAX];
@@ -72,7 +72,7 @@ static void copy(void)
 }
 
 /* A box that is wider than one packet can carry, between different pitches and offsets. */
-static void copy_box(void)
+static void copy_box()
 {
     const hsa_dim3_t range = {70001, 5, 3};
     const hsa_dim3_t from = {3, 1, 0};
@@ -94,7 +94,7 @@ static void copy_box(void)
 }
 
 /* Fills VRAM, and copies it to an odd place in locked memory. The CPU never touches VRAM. */
-static void fill_and_lock(void)
+static void fill_and_lock()
 {
     size_t bytes = 100000;
     char *vram = bare_buffer(2, bytes);
@@ -112,7 +112,7 @@ static void fill_and_lock(void)
 }
 
 /* Prints a line for each NUMA node on which a thread and a page could both be placed. */
-static void bind_to_nodes(void)
+static void bind_to_nodes()
 {
     hwloc_topology_t topology;
     MUST(hwloc_topology_init(&topology));
@@ -136,7 +136,7 @@ static void bind_to_nodes(void)
 }
 
 /* Says that it has a queue and some VRAM, and keeps them until its input ends. */
-static void stay(void)
+static void stay()
 {
     fill_and_lock();
     puts("ready");
@@ -144,7 +144,7 @@ static void stay(void)
     getchar();
 }
 
-static void restart(void)
+static void restart()
 {
     fill_and_lock();
     MUST(hsa_shut_down());

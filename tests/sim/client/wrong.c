@@ -23,19 +23,19 @@ static hsa_signal_t submit_fresh(hsa_signal_t done)
 }
 
 /* Leaves a copy waiting behind the gate. */
-static hsa_signal_t hold_a_copy(void)
+static hsa_signal_t hold_a_copy()
 {
     gate = new_signal(1);
     return submit_fresh(new_signal(1));
 }
 
-static void call_after_shut_down(void)
+static void call_after_shut_down()
 {
     MUST(hsa_shut_down());
     hsa_amd_profiling_async_copy_enable(true);
 }
 
-static void call_in_child(void)
+static void call_in_child()
 {
     pid_t child = fork();
     if (child == 0)
@@ -44,7 +44,7 @@ static void call_in_child(void)
 }
 
 /* Through dlsym, as the product calls ROCr. */
-static void allocate_nothing(void)
+static void allocate_nothing()
 {
     void *library = dlopen("libhsa-runtime64.so.1", RTLD_LAZY);
     typeof(&hsa_amd_memory_pool_allocate) pool_allocate = dlsym(library, "hsa_amd_memory_pool_allocate");
@@ -52,13 +52,13 @@ static void allocate_nothing(void)
     pool_allocate((hsa_amd_memory_pool_t){}, 0, 0, &buffer);
 }
 
-static void copy_without_grant(void)
+static void copy_without_grant()
 {
     handle_events();
     finishes(submit(shared_buffer(2, BYTES), bare_buffer(0, BYTES), BYTES, new_signal(1)));
 }
 
-static void replace_grant(void)
+static void replace_grant()
 {
     char *peer = shared_buffer(3, BYTES);
     MUST(hsa_amd_agents_allow_access(1, &agents[3], nullptr, peer));
@@ -66,57 +66,57 @@ static void replace_grant(void)
                               &(hsa_signal_t){new_signal(1).handle}, new_signal(1));
 }
 
-static void grant_from_middle(void)
+static void grant_from_middle()
 {
     hsa_amd_agents_allow_access(1, &agents[2], nullptr, bare_buffer(0, BYTES) + 64);
 }
 
 /* For a machine on which device 2 has a small BAR. */
-static void grant_unreachable(void)
+static void grant_unreachable()
 {
     hsa_amd_agents_allow_access(1, &agents[0], nullptr, bare_buffer(2, BYTES));
 }
 
-static void copy_unlocked(void)
+static void copy_unlocked()
 {
     static char ordinary[BYTES];
     handle_events();
     finishes(submit(shared_buffer(2, BYTES), ordinary, BYTES, new_signal(1)));
 }
 
-static void overrun(void)
+static void overrun()
 {
     submit(shared_buffer(2, BYTES), shared_buffer(0, MIB), BYTES + 4, new_signal(1));
 }
 
-static void copy_nothing(void)
+static void copy_nothing()
 {
     submit(shared_buffer(2, BYTES), shared_buffer(0, BYTES), 0, new_signal(1));
 }
 
-static void overlap(void)
+static void overlap()
 {
     char *buffer = shared_buffer(2, BYTES);
     submit(buffer + 8, buffer, BYTES / 2, new_signal(1));
 }
 
-static void pass_empty_list(void)
+static void pass_empty_list()
 {
     hsa_amd_memory_async_copy(shared_buffer(2, BYTES), agents[2], shared_buffer(0, BYTES), agents[0], BYTES,
                               0, &gate, new_signal(1));
 }
 
-static void share_signal(void)
+static void share_signal()
 {
     submit_fresh(hold_a_copy());
 }
 
-static void count_with_signal(void)
+static void count_with_signal()
 {
     submit_fresh(new_signal(2));
 }
 
-static void race(void)
+static void race()
 {
     gate = new_signal(1);
     char *middle = shared_buffer(2, BYTES);
@@ -128,7 +128,7 @@ static void race(void)
     finishes(done);
 }
 
-static void close_gate_early(void)
+static void close_gate_early()
 {
     hsa_signal_t gates[] = {new_signal(1), new_signal(1)};
     MUST(hsa_amd_memory_async_copy(shared_buffer(2, BYTES), agents[2], shared_buffer(0, BYTES), agents[0],
@@ -138,7 +138,7 @@ static void close_gate_early(void)
 }
 
 /* COUNT: wrong from 17 on. */
-static void crowd_gate(void)
+static void crowd_gate()
 {
     hsa_signal_t last = hold_a_copy();
     for (int i = 1; i < argument(0); i++)
@@ -147,7 +147,7 @@ static void crowd_gate(void)
     finishes(last);
 }
 
-static void block_behind_gate(void)
+static void block_behind_gate()
 {
     hold_a_copy();
     MUST(hsa_amd_memory_fill(shared_buffer(3, BYTES), 0, 1));
@@ -160,20 +160,20 @@ static void read_times(hsa_signal_t signal)
     hsa_amd_profiling_get_async_copy_time(signal, &time);
 }
 
-static void read_times_early(void)
+static void read_times_early()
 {
     MUST(hsa_amd_profiling_async_copy_enable(true));
     read_times(hold_a_copy());
 }
 
-static void read_times_unprofiled(void)
+static void read_times_unprofiled()
 {
     hsa_signal_t done = submit_fresh(new_signal(1));
     finishes(done);
     read_times(done);
 }
 
-static void free_in_flight(void)
+static void free_in_flight()
 {
     gate = new_signal(1);
     char *buffer = shared_buffer(2, BYTES);
@@ -181,29 +181,29 @@ static void free_in_flight(void)
     MUST(hsa_amd_memory_pool_free(buffer));
 }
 
-static void destroy_in_flight(void)
+static void destroy_in_flight()
 {
     MUST(hsa_signal_destroy(hold_a_copy()));
 }
 
-static void set_in_flight(void)
+static void set_in_flight()
 {
     hsa_signal_store_screlease(hold_a_copy(), 1);
 }
 
-static void shut_down_in_flight(void)
+static void shut_down_in_flight()
 {
     MUST(hsa_init()); /* a second reference, so that the call below returns */
     hold_a_copy();
     MUST(hsa_shut_down());
 }
 
-static void fill_misaligned(void)
+static void fill_misaligned()
 {
     hsa_amd_memory_fill(shared_buffer(2, BYTES) + 2, 0, 1);
 }
 
-static void fill_unmapped(void)
+static void fill_unmapped()
 {
     hsa_amd_memory_fill(bare_buffer(0, BYTES), 0x01020304, 1);
 }

@@ -250,9 +250,9 @@ EXPORT hsa_status_t hsa_iterate_agents(hsa_status_t (*visit)(hsa_agent_t, void *
 }
 
 /* The header declares it without a prototype. */
-hsa_status_t hsa_shut_down(void); /* NOLINT(readability-redundant-declaration) */
+hsa_status_t hsa_shut_down(); /* NOLINT(readability-redundant-declaration) */
 
-EXPORT hsa_status_t hsa_shut_down(void)
+EXPORT hsa_status_t hsa_shut_down()
 {
     rules_check_shut_down();
     return checked("hsa_shut_down", RUNTIME(hsa_shut_down)());

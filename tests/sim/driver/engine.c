@@ -48,7 +48,7 @@ static bool step(Queue *queue)
     return queue->engine == BY_KERNEL ? aql_step(queue, rung) : sdma_step(queue, rung);
 }
 
-static bool sweep(void)
+static bool sweep()
 {
     bool progressed = false;
     for (int i = 0; i < queue_count; i++)
@@ -78,7 +78,7 @@ void engine_run(EngineGoal *goal, const void *context)
 }
 
 /* ROCr yields while it waits for room in a queue, or for a packet of its own. */
-EXPORT int sched_yield(void)
+EXPORT int sched_yield()
 {
     bool progressed = false;
     if (started && pthread_mutex_trylock(&driver_lock) == 0) {
@@ -88,19 +88,19 @@ EXPORT int sched_yield(void)
     return progressed ? 0 : NEXT(sched_yield)();
 }
 
-void engine_hold_back(void)
+void engine_hold_back()
 {
     held_back = true;
 }
 
-void engine_begin_hurry(void)
+void engine_begin_hurry()
 {
     hurries++;
     if (started)
         sem_post(&wake_up);
 }
 
-void engine_end_hurry(void)
+void engine_end_hurry()
 {
     hurries--;
 }
@@ -121,7 +121,7 @@ static void *serve(void *)
     return nullptr;
 }
 
-static void start_background_thread(void)
+static void start_background_thread()
 {
     sem_init(&wake_up, 0, 0);
     sigset_t all;

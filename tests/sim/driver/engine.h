@@ -27,8 +27,8 @@ typedef bool EngineGoal(const void *context);
 void engine_run(EngineGoal *goal, const void *context);
 
 /* The program is still submitting, so the background thread should keep out. */
-void engine_hold_back(void);
+void engine_hold_back();
 
 /* Around a call in which ROCr waits by spinning: the background thread then runs without a pause. */
-void engine_begin_hurry(void);
-void engine_end_hurry(void);
+void engine_begin_hurry();
+void engine_end_hurry();

@@ -24,7 +24,7 @@ typedef struct AvailableMemory {
 
 static _Atomic pid_t owner;
 
-bool kfd_belongs_to_parent(void)
+bool kfd_belongs_to_parent()
 {
     return owner && owner != getpid();
 }

@@ -2,4 +2,4 @@
 #pragma once
 
 /* Whether this process was forked from one that had the GPUs open. */
-bool kfd_belongs_to_parent(void);
+bool kfd_belongs_to_parent();

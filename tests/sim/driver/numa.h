@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 /* The first CPU that the calling thread is bound to. */
-int numa_current_cpu(void);
+int numa_current_cpu();
 
 /* The node of the page at a CPU address; `otherwise` if it was never bound. */
 int numa_page_node(uint64_t address, int otherwise);

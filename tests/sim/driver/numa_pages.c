@@ -52,7 +52,7 @@ void numa_forget_pages(uint64_t address, uint64_t bytes)
     pthread_mutex_unlock(&bindings_lock);
 }
 
-static unsigned long all_nodes(void)
+static unsigned long all_nodes()
 {
     return (1UL << shared_machine()->cpu_count) - 1;
 }

@@ -12,12 +12,12 @@
 [[gnu::tls_model("initial-exec")]]
 static thread_local uint64_t own_cpus;
 
-EXPORT int get_nprocs(void)
+EXPORT int get_nprocs()
 {
     return shared_machine()->cpu_count * CPUS_PER_NODE;
 }
 
-EXPORT int get_nprocs_conf(void)
+EXPORT int get_nprocs_conf()
 {
     return get_nprocs();
 }
@@ -27,17 +27,17 @@ EXPORT long sysconf(int name)
     return name == _SC_NPROCESSORS_CONF || name == _SC_NPROCESSORS_ONLN ? get_nprocs() : NEXT(sysconf)(name);
 }
 
-static uint64_t all_cpus(void)
+static uint64_t all_cpus()
 {
     return (UINT64_C(1) << get_nprocs()) - 1;
 }
 
-int numa_current_cpu(void)
+int numa_current_cpu()
 {
     return own_cpus ? __builtin_ctzll(own_cpus) : 0;
 }
 
-EXPORT int sched_getcpu(void)
+EXPORT int sched_getcpu()
 {
     return numa_current_cpu();
 }

@@ -17,7 +17,7 @@ pthread_mutex_t driver_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static World *world;
 
-SymbolFinder *process_dlsym(void)
+SymbolFinder *process_dlsym()
 {
     static void *_Atomic found;
     if (!found)
@@ -53,7 +53,7 @@ bool process_is_runtime_code(const void *address)
     return dladdr(address, &place) && strstr(place.dli_fname, RUNTIME_FILE);
 }
 
-const char *process_root(void)
+const char *process_root()
 {
     static char root[64];
     const char *value = root[0] ? nullptr : getenv(ROOT_VARIABLE);
@@ -64,19 +64,19 @@ const char *process_root(void)
 
 /* Before the program can change its environment. */
 [[gnu::constructor]]
-static void remember_root(void)
+static void remember_root()
 {
     process_root();
 }
 
-void process_close_tree(void)
+void process_close_tree()
 {
     Error error;
     if (!tree_close(&error))
         unsupported("%s", error.message);
 }
 
-static void attach(void)
+static void attach()
 {
     Phrase path;
     TEXT_FORMAT(path.text, "%s/" WORLD_FILE, process_root());
@@ -87,14 +87,14 @@ static void attach(void)
     close(fd);
 }
 
-World *shared_world(void)
+World *shared_world()
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, attach);
     return world;
 }
 
-const SimMachine *shared_machine(void)
+const SimMachine *shared_machine()
 {
     return &shared_world()->machine;
 }

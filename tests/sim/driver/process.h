@@ -27,7 +27,7 @@
 typedef void *SymbolFinder(void *library, const char *name);
 
 /* The C library's dlsym. */
-SymbolFinder *process_dlsym(void);
+SymbolFinder *process_dlsym();
 void *process_next_symbol(const char *name);
 
 /* nullptr if ROCr is not loaded, or lacks the symbol. */
@@ -37,13 +37,13 @@ void *process_runtime_symbol(const char *name);
 bool process_is_runtime_code(const void *address);
 
 /* The folder that stands for /. */
-const char *process_root(void);
+const char *process_root();
 
 /* Ends what tree_open(process_root()) began. */
-void process_close_tree(void);
+void process_close_tree();
 
-World *shared_world(void);
-const SimMachine *shared_machine(void);
+World *shared_world();
+const SimMachine *shared_machine();
 
 /* Guards buffers, events, queues and modelled time. It is never held during a call into ROCr. */
 extern pthread_mutex_t driver_lock;

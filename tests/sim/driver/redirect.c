@@ -59,13 +59,13 @@ static bool use_variant(PathBuffer *buffer, const char *prefix)
     return exists;
 }
 
-static bool links_are_idle(void)
+static bool links_are_idle()
 {
     int64_t last_ns = shared_world()->last_traffic_ns;
     return shared_machine()->links_idle && (!last_ns || clock_deadline_ns() - last_ns > LINK_AWAKE_NS);
 }
 
-static bool runtime_is_old(void)
+static bool runtime_is_old()
 {
     return process_runtime_symbol("hsa_init") && !process_runtime_symbol("hsa_amd_vmem_map"); /* from 6.0 */
 }

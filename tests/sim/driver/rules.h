@@ -20,9 +20,9 @@ typedef struct CopyCall {
 } CopyCall;
 
 /* These need the driver's lock. */
-void rules_forget_allocations(void);
+void rules_forget_allocations();
 void rules_check_not_in_flight(Span span, const char *action);
-void rules_forget_finished(void);
+void rules_forget_finished();
 void rules_check_dispatch(const hsa_kernel_dispatch_packet_t *packet, const Elf64_Ehdr *object,
                           const KernelArgs *args);
 void rules_note_write(int gpu, Span span);
@@ -30,10 +30,10 @@ void rules_check_flushed(int gpu, Span span);
 
 /* The rest take the lock themselves. Those that check come before the call. */
 void rules_note_allocation(Span span, hsa_amd_memory_pool_t pool);
-void rules_note_handler(void);
-void rules_note_queue_without_callback(void);
+void rules_note_handler();
+void rules_note_queue_without_callback();
 void rules_note_profiling(bool enabled);
-void rules_note_blocking_call(void);
+void rules_note_blocking_call();
 void rules_note_refused_copy(hsa_signal_t completion);
 
 void rules_check_grant(uint64_t address, const hsa_agent_t *agents, uint32_t count);
@@ -43,9 +43,9 @@ void rules_check_copy(const CopyCall *call);
 void rules_check_fill(Span span, uint32_t word);
 void rules_check_store(hsa_signal_t signal, hsa_signal_value_t value);
 void rules_check_destroy(hsa_signal_t signal);
-void rules_check_endless_wait(void);
+void rules_check_endless_wait();
 void rules_check_times(hsa_signal_t signal);
-void rules_check_shut_down(void);
+void rules_check_shut_down();
 
 hsa_signal_value_t signal_value(hsa_signal_t signal);
 bool agent_is_gpu(hsa_agent_t agent);

@@ -115,7 +115,7 @@ void rules_check_fill(Span span, uint32_t word)
     pthread_mutex_unlock(&driver_lock);
 }
 
-void rules_forget_allocations(void)
+void rules_forget_allocations()
 {
     allocation_count = 0;
 }

@@ -45,7 +45,7 @@ void rules_note_profiling(bool enabled)
     profiles = enabled;
 }
 
-void rules_forget_finished(void)
+void rules_forget_finished()
 {
     int kept = 0;
     for (int i = 0; i < copy_count; i++)
@@ -78,7 +78,7 @@ static bool holds_up_a_copy(uint64_t signal)
     return false;
 }
 
-void rules_note_blocking_call(void)
+void rules_note_blocking_call()
 {
     pthread_mutex_lock(&driver_lock);
     for (int i = 0; i < copy_count; i++)
@@ -201,7 +201,7 @@ void rules_check_times(hsa_signal_t signal)
     pthread_mutex_unlock(&driver_lock);
 }
 
-void rules_check_shut_down(void)
+void rules_check_shut_down()
 {
     pthread_mutex_lock(&driver_lock);
     int count;

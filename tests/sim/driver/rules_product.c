@@ -11,17 +11,17 @@ static atomic_bool is_product;
 static atomic_bool has_handler;
 static atomic_bool lacks_queue_callback;
 
-void rules_note_handler(void)
+void rules_note_handler()
 {
     has_handler = true;
 }
 
-void rules_note_queue_without_callback(void)
+void rules_note_queue_without_callback()
 {
     lacks_queue_callback = true;
 }
 
-void rules_check_endless_wait(void)
+void rules_check_endless_wait()
 {
     if (is_product)
         violation("deadline", "a wait has no deadline");

@@ -22,7 +22,7 @@ static _Atomic int64_t host_ns;
 [[gnu::tls_model("initial-exec")]]
 static thread_local bool sees_model;
 
-void timeline_start(void)
+void timeline_start()
 {
     if (!origin_ns)
         origin_ns = clock_measure_ns();
@@ -38,7 +38,7 @@ static int (*library_clock)(clockid_t, struct timespec *);
 
 /* Never from the hook itself: an allocator may read the clock, and dlsym calls the allocator. */
 [[gnu::constructor]]
-static void find_library_clock(void)
+static void find_library_clock()
 {
     library_clock = NEXT(clock_gettime);
 }
@@ -54,12 +54,12 @@ EXPORT int clock_gettime(clockid_t clock, struct timespec *time)
     return 0;
 }
 
-uint64_t timeline_ticks(void)
+uint64_t timeline_ticks()
 {
     return (uint64_t)(origin_ns + (int64_t)elapsed_ns) / TICK_NS;
 }
 
-uint64_t timeline_sample_ticks(void)
+uint64_t timeline_sample_ticks()
 {
     if (!flow_count)
         elapsed_ns = elapsed_ns + TICK_NS;
@@ -98,7 +98,7 @@ static void account(Flow *const *moving, const double *gb_s, int count, double s
     }
 }
 
-bool timeline_advance(void)
+bool timeline_advance()
 {
     if (!flow_count)
         return false;

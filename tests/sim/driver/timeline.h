@@ -17,20 +17,20 @@ typedef struct Flow {
 } Flow;
 
 /* Makes the calling thread the one that sees modelled time. */
-void timeline_start(void);
+void timeline_start();
 
 /* What the host spends shows on its clock, and holds up no engine. Needs no lock. */
 void timeline_charge_host(int64_t ns);
 
 /* The GPUs' clock. */
-uint64_t timeline_ticks(void);
+uint64_t timeline_ticks();
 
 /* The same, but a tick later each time that nothing is running. */
-uint64_t timeline_sample_ticks(void);
+uint64_t timeline_sample_ticks();
 
 /* The flow stays where it is until it is no longer running. */
 void timeline_add(Flow *flow);
 void timeline_remove(Flow *flow);
 
 /* False if nothing is running. */
-bool timeline_advance(void);
+bool timeline_advance();

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static Folder open_own_entry(void)
+static Folder open_own_entry()
 {
     tree_open(process_root());
     return folder_make(nullptr, KFD_PROCESSES "/%d", getpid());

@@ -141,7 +141,7 @@ static void count_replays(const Path *path)
     }
 }
 
-static double noise_factor(void)
+static double noise_factor()
 {
     static uint64_t draws;
     const World *world = shared_world();

@@ -18,7 +18,7 @@
 static sigset_t held;
 static sigset_t original;
 
-void command_hold_signals(void)
+void command_hold_signals()
 {
     static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGWINCH};
     sigemptyset(&held);

@@ -4,7 +4,7 @@
 #include "base/error.h"
 
 /* Holds back the signals to be passed on, so that none ends the launcher before it has cleaned up. */
-void command_hold_signals(void);
+void command_hold_signals();
 
 /* Waits for the command, and gives its status as waitpid does. */
 bool command_run(char **words, const char *root, int *status, Error *error);

@@ -27,7 +27,7 @@ typedef struct Options {
     char **command;
 } Options;
 
-static void print_help(void)
+static void print_help()
 {
     puts("Usage: kfd-sim [OPTION]... MACHINE COMMAND...\n"
          "       kfd-sim [--fault FAULT]... --describe MACHINE\n"
