@@ -72,10 +72,10 @@ struct Record {
         double: FIELD_DOUBLE,                                                                                \
         char *: FIELD_TEXT)
 
-#define FIELD(Type, member) FIELD_AS(Type, member, FIELD_TYPE_OF(Type, member), .required = false)
+#define FIELD(Type, member) FIELD_AS(Type, member, FIELD_TYPE_OF(Type, member))
 #define REQUIRED(Type, member) FIELD_AS(Type, member, FIELD_TYPE_OF(Type, member), .required = true)
 #define RARE(Type, member) FIELD_AS(Type, member, FIELD_TYPE_OF(Type, member), .rare = true)
-#define HEX(Type, member) FIELD_AS(Type, member, FIELD_HEX, .required = false)
+#define HEX(Type, member) FIELD_AS(Type, member, FIELD_HEX)
 /* An ENUM is always known. An OPTIONAL_ENUM has a member that equals UNKNOWN. */
 #define ENUM(Type, member, words) FIELD_AS(Type, member, FIELD_ENUM, .names = (words), .required = true)
 #define OPTIONAL_ENUM(Type, member, words) FIELD_AS(Type, member, FIELD_ENUM, .names = (words))
