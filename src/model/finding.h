@@ -3,7 +3,7 @@
 
 #include "model/machine.h"
 
-typedef enum FindingKind {
+typedef enum FindingKind : int {
     FINDING_NARROW_LINK,
     FINDING_SLOW_LINK,
     FINDING_NOISY_LINK,
@@ -24,7 +24,7 @@ typedef enum FindingKind {
 } FindingKind;
 extern Names finding_kind_names;
 
-typedef enum Severity { SEVERITY_INFO, SEVERITY_WARN, SEVERITY_FAIL } Severity;
+typedef enum Severity : int { SEVERITY_INFO, SEVERITY_WARN, SEVERITY_FAIL } Severity;
 extern Names severity_names;
 
 typedef struct Finding {

@@ -5,10 +5,10 @@
 
 #define DEVICES_MAX 1024
 
-typedef enum DeviceKind { DEVICE_CPU, DEVICE_GPU } DeviceKind;
+typedef enum DeviceKind : int { DEVICE_CPU, DEVICE_GPU } DeviceKind;
 extern Names device_kind_names;
 
-typedef enum IommuMode {
+typedef enum IommuMode : int {
     IOMMU_UNKNOWN = UNKNOWN,
     IOMMU_OFF,
     IOMMU_PASSTHROUGH,
@@ -70,7 +70,7 @@ typedef struct Device {
     int64_t uncorrected_errors; /* likewise */
 } Device;
 
-typedef enum LinkType {
+typedef enum LinkType : int {
     LINK_NONE = UNKNOWN,
     LINK_PCIE,
     LINK_XGMI,

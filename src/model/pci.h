@@ -15,7 +15,7 @@ typedef struct PcieLink {
     int width;
 } PcieLink;
 
-typedef enum HopRole {
+typedef enum HopRole : int {
     HOP_ROOT_PORT,
     HOP_SWITCH, /* either side of a switch: its upstream port, then a downstream port */
     HOP_CARD,   /* a bridge inside the GPU's package; the first of them faces the slot */
@@ -38,7 +38,7 @@ typedef struct PciHop {
 } PciHop;
 
 /* Where the knowledge of a slot's link comes from. */
-typedef enum LinkSource {
+typedef enum LinkSource : int {
     SOURCE_NONE = UNKNOWN,
     SOURCE_BRIDGES,  /* the hops above the card's own bridges */
     SOURCE_LEVELS,   /* no bridge is in sight: the highest level of the driver's pp_dpm_pcie */

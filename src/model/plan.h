@@ -3,7 +3,7 @@
 
 #include "model/transfer.h"
 
-typedef enum Clock {
+typedef enum Clock : int {
     CLOCK_BY_DEVICE, /* the executor's timestamps; work that has none is timed by the host */
     CLOCK_BY_HOST,   /* from before submission until the wait returns */
 } Clock;

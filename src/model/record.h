@@ -76,9 +76,13 @@ struct Record {
 #define REQUIRED(Type, member) FIELD_AS(Type, member, FIELD_TYPE_OF(Type, member), .required = true)
 #define RARE(Type, member) FIELD_AS(Type, member, FIELD_TYPE_OF(Type, member), .rare = true)
 #define HEX(Type, member) FIELD_AS(Type, member, FIELD_HEX)
+/* Enums are reached through an int pointer, so only an `enum : int` compiles. */
+#define ENUM_TYPE_OF(Type, member) _Generic(((Type *)0)->member, int: FIELD_ENUM)
 /* An ENUM is always known. An OPTIONAL_ENUM has a member that equals UNKNOWN. */
-#define ENUM(Type, member, words) FIELD_AS(Type, member, FIELD_ENUM, .names = (words), .required = true)
-#define OPTIONAL_ENUM(Type, member, words) FIELD_AS(Type, member, FIELD_ENUM, .names = (words))
+#define ENUM(Type, member, words)                                                                            \
+    FIELD_AS(Type, member, ENUM_TYPE_OF(Type, member), .names = (words), .required = true)
+#define OPTIONAL_ENUM(Type, member, words)                                                                   \
+    FIELD_AS(Type, member, ENUM_TYPE_OF(Type, member), .names = (words))
 #define FLAGS(Type, member, words) FIELD_AS(Type, member, FIELD_FLAGS, .names = (words))
 #define OBJECT(Type, member, of) FIELD_AS(Type, member, FIELD_OBJECT, .record = (of))
 #define INLINED(Type, member, of) FIELD_AS(Type, member, FIELD_INLINE, .record = (of))

@@ -8,7 +8,7 @@
 
 #define REPORT_SCHEMA 1
 
-typedef enum BackendKind { BACKEND_ANY = UNKNOWN, BACKEND_HSA, BACKEND_CUDA, BACKEND_HOST } BackendKind;
+typedef enum BackendKind : int { BACKEND_ANY = UNKNOWN, BACKEND_HSA, BACKEND_CUDA, BACKEND_HOST } BackendKind;
 extern Names backend_kind_names;
 
 typedef struct Setting {

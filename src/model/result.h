@@ -3,10 +3,10 @@
 
 #include "model/plan.h"
 
-typedef enum Traffic { TRAFFIC_ONE_WAY, TRAFFIC_TWO_WAY, TRAFFIC_CONCURRENT } Traffic;
+typedef enum Traffic : int { TRAFFIC_ONE_WAY, TRAFFIC_TWO_WAY, TRAFFIC_CONCURRENT } Traffic;
 extern Names traffic_names;
 
-typedef enum Status {
+typedef enum Status : int {
     STATUS_OK,
     STATUS_CORRUPT,
     STATUS_IMPOSSIBLE,
@@ -21,7 +21,7 @@ extern Names status_names;
 #define NOTE_UNANSWERED "unanswered for "
 
 /* What lies behind STATUS_ERROR or STATUS_SKIPPED, where a program may want to know. */
-typedef enum Cause {
+typedef enum Cause : int {
     CAUSE_OTHER = UNKNOWN,
     CAUSE_UNSUPPORTED, /* the back end cannot do such work */
     CAUSE_OUT_OF_MEMORY,
@@ -32,7 +32,7 @@ typedef enum Cause {
 } Cause;
 
 /* What the judge made of a result. In order of gravity. */
-typedef enum ResultVerdict {
+typedef enum ResultVerdict : int {
     VERDICT_NONE = UNKNOWN, /* not run, nothing to hold it to, or low for a reason that a caveat gives */
     VERDICT_PASS,
     VERDICT_WARN,
@@ -41,7 +41,7 @@ typedef enum ResultVerdict {
 extern Names verdict_names;
 
 /* Where an expected rate comes from. */
-typedef enum Basis {
+typedef enum Basis : int {
     BASIS_NONE = UNKNOWN,
     BASIS_LINK,     /* what both ends of each PCIe link on the path can do */
     BASIS_CLAIM,    /* the link that the GPU claims, where its slot cannot be seen */

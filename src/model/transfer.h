@@ -4,10 +4,10 @@
 #include "model/machine.h"
 
 /* A fill is done by src, into dst's memory. A read or a chase is done by dst, from src's memory. */
-typedef enum Op { OP_COPY, OP_FILL, OP_READ, OP_CHASE } Op;
+typedef enum Op : int { OP_COPY, OP_FILL, OP_READ, OP_CHASE } Op;
 extern Names op_names;
 
-typedef enum Engine {
+typedef enum Engine : int {
     ENGINE_COPY,   /* the GPU runtime's own copy or fill */
     ENGINE_KERNEL, /* our kernel, on a GPU */
     ENGINE_CPU,    /* our kernel, on a CPU node's threads; with a GPU at one end, through its BAR */
@@ -16,17 +16,17 @@ typedef enum Engine {
 extern Names engine_names;
 
 /* Which end of a copy does the work, where either could. */
-typedef enum By { BY_SRC, BY_DST } By;
+typedef enum By : int { BY_SRC, BY_DST } By;
 extern Names by_names;
 
-typedef enum MemoryKind {
+typedef enum MemoryKind : int {
     MEMORY_PINNED,
     MEMORY_PAGEABLE, /* at the host's end */
     MEMORY_FINE,     /* pinned, and fine-grained at a GPU's end */
 } MemoryKind;
 extern Names memory_kind_names;
 
-typedef enum Shape { SHAPE_LINEAR, SHAPE_PITCHED, SHAPE_STRIDED } Shape;
+typedef enum Shape : int { SHAPE_LINEAR, SHAPE_PITCHED, SHAPE_STRIDED } Shape;
 extern Names shape_names;
 
 /* Why a figure may not be the link's own. A figure with any of these never fails a link. */

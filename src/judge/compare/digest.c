@@ -52,7 +52,7 @@ static uint64_t work_key(const Maker *maker, const Result *result, int company)
         transfer->op,
         transfer->two_way,
         transfer->engine,
-        transfer->two_way ? transfer->by : maker->places[transfer_executor(machine, transfer)],
+        transfer->two_way ? (uint64_t)transfer->by : maker->places[transfer_executor(machine, transfer)],
         transfer->memory,
         transfer->coarse_host,
         transfer->shape,
