@@ -4,9 +4,9 @@
 #include <pthread.h>
 #include <stdint.h>
 
-#define NS_PER_US INT64_C(1000)
-#define NS_PER_MS INT64_C(1000000)
-#define NS_PER_S INT64_C(1000000000)
+constexpr int64_t NS_PER_US = 1000;
+constexpr int64_t NS_PER_MS = 1000000;
+constexpr int64_t NS_PER_S = 1000000000;
 
 /* For figures: CLOCK_MONOTONIC_RAW, which NTP does not slew. */
 int64_t clock_measure_ns();

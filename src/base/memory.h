@@ -5,9 +5,9 @@
 #include <stdint.h>
 #include <sys/param.h> /* MIN, MAX, roundup */
 
-#define KIB (UINT64_C(1) << 10)
-#define MIB (UINT64_C(1) << 20)
-#define GIB (UINT64_C(1) << 30)
+constexpr uint64_t KIB = UINT64_C(1) << 10;
+constexpr uint64_t MIB = UINT64_C(1) << 20;
+constexpr uint64_t GIB = UINT64_C(1) << 30;
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

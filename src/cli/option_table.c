@@ -4,8 +4,8 @@
 #include "model/workload.h"
 
 #define ITERATIONS_MAX 1000000
-#define ELEMENTS_MAX (UINT64_C(1) << 40)
-#define STRIDE_MAX (UINT64_C(1) << 32)
+static constexpr uint64_t ELEMENTS_MAX = UINT64_C(1) << 40;
+static constexpr uint64_t STRIDE_MAX = UINT64_C(1) << 32;
 
 #define INTO(member, parser) .parse = (parser), .offset = offsetof(Options, member)
 #define FLAG(member) INTO(member, parse_flag)

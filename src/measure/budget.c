@@ -17,7 +17,7 @@
 
 /* Advice is for the next run, when a little less may be free, so one part in this many is held back. */
 #define ADVICE_MARGIN 64
-#define ADVICE_MAX (UINT64_C(1) << 40)
+static constexpr uint64_t ADVICE_MAX = UINT64_C(1) << 40;
 
 /* Three samples of a link in one chain keep it busy without a gap; more would only take memory. */
 #define CHAIN_BYTES (3 * LINK_BYTES)

@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 /* A longer line is taken for a broken stream. */
-#define CHANNEL_LINE_MAX ((size_t)256 << 20)
+constexpr size_t CHANNEL_LINE_MAX = 256 << 20;
 
 typedef struct Channel {
     int fd;

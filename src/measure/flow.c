@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* More than any machine has, and small enough that sums of spans cannot overflow. */
-#define SPAN_MAX (UINT64_C(1) << 46)
+static constexpr uint64_t SPAN_MAX = UINT64_C(1) << 46;
 
 Rows transfer_rows(const Transfer *transfer)
 {

@@ -8,7 +8,7 @@
 #define PROCESSES_MAX 64
 
 /* On an H100 at most 21 MiB of a listed process's own go unlisted, and a context takes 520. */
-#define UNLISTED_BYTES_IDLE ((int64_t)(64 * MIB))
+static constexpr int64_t UNLISTED_BYTES_IDLE = 64 * MIB;
 
 /* The little that we use of NVML's interface, as it stands from driver 510 on. */
 enum { SUCCESS = 0, INSUFFICIENT_SIZE = 7 };

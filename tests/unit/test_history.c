@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define NOW INT64_C(1800000000)
+static constexpr int64_t NOW = 1800000000;
 
 static int open_scratch(void **state)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* Its bytes all differ, so no memory can compress it to one, and a misplaced byte shows. */
-#define WRITE_VALUE UINT32_C(0x9E3779B9)
+static constexpr uint32_t WRITE_VALUE = 0x9E3779B9;
 
 /* Transfers that lack only their size. */
 typedef struct Pairs {

@@ -8,7 +8,7 @@
 #include "driver/queue.h"
 
 /* Set in the offset of a page of doorbells, below which the GPU's node stands in bits 32 and up. */
-#define OFFSET_OF_DOORBELLS (UINT64_C(1) << 48)
+constexpr uint64_t OFFSET_OF_DOORBELLS = UINT64_C(1) << 48;
 
 /* These need the driver's lock. The ioctls return 0 or an errno. */
 int engine_create_queue(struct kfd_ioctl_create_queue_args *args);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_HIVE UINT64_C(0xAEFD5C1B00000001)
+static constexpr uint64_t FIRST_HIVE = 0xAEFD5C1B00000001;
 
 #define MI200_FAMILY                                                                                         \
     .gfx_version = GFX90A, .dies = 1, .memory_bytes = 64 * GIB, .cache_kib = 8192,                           \
