@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -61,7 +62,7 @@ static bool read_decimal(const char *text, Decimal *decimal)
 /* False if the product is above `most`. */
 static bool scale_decimal(const Decimal *decimal, uint64_t scale, uint64_t most, __uint128_t *product)
 {
-    return !__builtin_mul_overflow(decimal->digits, scale, product) && *product / decimal->divisor <= most;
+    return !ckd_mul(product, decimal->digits, scale) && *product / decimal->divisor <= most;
 }
 
 /* 0 for an unknown unit. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 
+#include <stdckdint.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,5 +35,6 @@ int64_t notify_watchdog_ns()
     if (!period || (pid && strtol(pid, nullptr, 10) != getpid()))
         return 0;
     long long us = strtoll(period, nullptr, 10);
-    return us > 0 && us < INT64_MAX / NS_PER_US ? us * NS_PER_US : 0;
+    int64_t ns;
+    return us > 0 && !ckd_mul(&ns, us, NS_PER_US) ? ns : 0;
 }

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -16,7 +17,8 @@ int64_t sum_of_known(int64_t a, int64_t b)
 {
     if (a == UNKNOWN || b == UNKNOWN)
         return MAX(a, b);
-    return a > INT64_MAX - b ? INT64_MAX : a + b;
+    int64_t sum;
+    return ckd_add(&sum, a, b) ? INT64_MAX : sum;
 }
 
 int names_find(Names names, const char *word)

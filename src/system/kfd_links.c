@@ -1,6 +1,7 @@
 #include "system/kfd_links.h"
 
 #include <math.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
 /* From the kernel's kfd_crat.h. */
@@ -98,7 +99,7 @@ static void route(Machine *machine, int src, int via, int dst, LinkType type)
     link->type = type;
     link->access = true;
     if (first->weight == UNKNOWN || second->weight == UNKNOWN ||
-        __builtin_add_overflow(first->weight, second->weight, &link->weight))
+        ckd_add(&link->weight, first->weight, second->weight))
         link->weight = UNKNOWN;
 }
 

@@ -7,6 +7,7 @@
 #include "system/numa.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,7 +32,7 @@ static int64_t bank_bytes(const Kfd *kfd, KfdNode *node, bool system_memory)
         int64_t bytes = keyed_int64(properties, "size_in_bytes");
         node->flawed |= flawed || heap == UNKNOWN || bytes == UNKNOWN;
         if (bytes != UNKNOWN && (system_memory ? heap == 0 : heap == 1 || heap == 2) &&
-            __builtin_add_overflow(MAX(total, 0), bytes, &total))
+            ckd_add(&total, MAX(total, 0), bytes))
             total = UNKNOWN;
     }
     listing_free(&listing);
