@@ -4,4 +4,4 @@
 #include "hsa/state.h"
 
 /* Fails if there is no GPU, and then adds no device. */
-bool agents_discover(Rocr *rocr, Error *error);
+[[nodiscard]] bool agents_discover(Rocr *rocr, Error *error);

@@ -23,6 +23,6 @@ bool code_is_built_for(const char *gfx);
  * Sets the agent's `code`, unless that is done. It blocks on a queue that the runtime's copies share, so the
  * first call is refused behind a closed gate. If ROCr rejects the code, the device loses `has_kernels`.
  */
-bool code_load(Rocr *rocr, int gpu, Error *error);
+[[nodiscard]] bool code_load(Rocr *rocr, int gpu, Error *error);
 
 void code_unload(Rocr *rocr, int gpu);

@@ -56,6 +56,6 @@ Outcome events_outcome(const Rocr *rocr, Error *error)
     else if (outcome == OUTCOME_DEVICE_LOST)
         error_set(error, "%s was reset, after a hang or an uncorrectable memory error", culprit(rocr).text);
     else if (outcome == OUTCOME_ERROR)
-        runtime_check(&rocr->api, trouble->status, "go on after an error on a GPU", error);
+        (void)runtime_check(&rocr->api, trouble->status, "go on after an error on a GPU", error);
     return outcome;
 }

@@ -3,10 +3,10 @@
 
 #include "hsa/state.h"
 
-bool events_watch(Rocr *rocr, Error *error);
+[[nodiscard]] bool events_watch(Rocr *rocr, Error *error);
 
 /* The callback of every queue; `data` is the back end. */
 void events_queue_failed(hsa_status_t status, hsa_queue_t *queue, void *data);
 
 /* OUTCOME_DONE until there has been an event; from then on what it was. */
-Outcome events_outcome(const Rocr *rocr, Error *error);
+[[nodiscard]] Outcome events_outcome(const Rocr *rocr, Error *error);

@@ -4,12 +4,13 @@
 #include "hsa/state.h"
 
 /* Makes the gate, open. */
-bool lanes_start(Rocr *rocr, Error *error);
+[[nodiscard]] bool lanes_start(Rocr *rocr, Error *error);
 void lanes_destroy(Rocr *rocr);
 
 /* The work is supported. */
-bool lanes_submit(Rocr *rocr, int index, const Work *work, Error *error);
+[[nodiscard]] bool lanes_submit(Rocr *rocr, int index, const Work *work, Error *error);
 
 void lanes_close_gate(Backend *backend);
 void lanes_open_gate(Backend *backend);
-Outcome lanes_wait(Backend *backend, int index, int64_t deadline_ns, double *stamps_ns, Error *error);
+[[nodiscard]] Outcome lanes_wait(Backend *backend, int index, int64_t deadline_ns, double *stamps_ns,
+                                 Error *error);

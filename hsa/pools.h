@@ -3,7 +3,7 @@
 
 #include "hsa/state.h"
 
-bool pools_allocate(Backend *backend, Buffer *buffer, bool *exhausted, Error *error);
+[[nodiscard]] bool pools_allocate(Backend *backend, Buffer *buffer, bool *exhausted, Error *error);
 void pools_release(Backend *backend, Buffer *buffer);
 
 /*

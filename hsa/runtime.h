@@ -60,13 +60,14 @@ enum {
 };
 
 /* Loads the library for good, without starting it, and names its file and version in the environment. */
-bool runtime_load(Runtime *runtime, Report *report, Error *error);
+[[nodiscard]] bool runtime_load(Runtime *runtime, Report *report, Error *error);
 
 /* False if the runtime does not know the attribute, which may be HSA's own, AMD's, or one of those above. */
 bool runtime_query(const Runtime *runtime, hsa_agent_t agent, int attribute, void *value);
 
 /* True on success. Otherwise the error reads "cannot ACTION: the runtime's own words". */
-bool runtime_check(const Runtime *runtime, hsa_status_t status, const char *action, Error *error);
+[[nodiscard]] bool runtime_check(const Runtime *runtime, hsa_status_t status, const char *action,
+                                 Error *error);
 
 /* Whether a variable that steers the runtime has exactly this value, which is how ROCr reads them. */
 bool runtime_setting_is(const char *name, const char *value);

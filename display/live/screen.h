@@ -8,7 +8,7 @@
 enum { SCREEN_NO_KEY = -1, SCREEN_RESIZED = -2, SCREEN_GONE = -3 };
 
 /* Catch SIGINT and SIGTERM first, or curses will. Curses itself sees to Ctrl-Z. */
-bool screen_open(const ViewOptions *view, Error *error);
+[[nodiscard]] bool screen_open(const ViewOptions *view, Error *error);
 void screen_close();
 
 /* Blank, and of the terminal's size. Free its glyphs. */

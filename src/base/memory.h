@@ -19,16 +19,16 @@ constexpr uint64_t GIB = UINT64_C(1) << 30;
     } while (0)
 
 /* Zeroed, and never nullptr, even for a count of 0. */
-[[gnu::returns_nonnull]]
+[[nodiscard, gnu::returns_nonnull]]
 void *allocate(size_t count, size_t size);
 
 /* A copy on the heap, never nullptr. */
-[[gnu::returns_nonnull]]
+[[nodiscard, gnu::returns_nonnull]]
 void *duplicate(const void *items, size_t count, size_t size);
 #define DUPLICATE(items, count) duplicate((items), (size_t)(count), sizeof *(items))
 
 /* Makes room for one more item in an array that has only ever been grown by this function. */
-[[gnu::returns_nonnull]]
+[[nodiscard, gnu::returns_nonnull]]
 void *grow(void *items, size_t count, size_t size);
 
 /* Appends an item to a heap array, and gives its address. The item is not initialised. */

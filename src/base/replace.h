@@ -13,13 +13,13 @@ typedef struct Replacement {
 } Replacement;
 
 /* Whether replace_begin would succeed now. Leaves nothing behind. */
-bool replace_check(const char *path, Error *error);
+[[nodiscard]] bool replace_check(const char *path, Error *error);
 
 /*
  * On success, write to `stream` and call replace_commit. A file that is there keeps its permissions. An
  * SQLite database is refused.
  */
-bool replace_begin(Replacement *file, const char *path, Error *error);
+[[nodiscard]] bool replace_begin(Replacement *file, const char *path, Error *error);
 
 /* Closes the stream. If any write failed, the old file stays as it was. */
-bool replace_commit(Replacement *file, Error *error);
+[[nodiscard]] bool replace_commit(Replacement *file, Error *error);

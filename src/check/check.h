@@ -33,7 +33,8 @@ int check_lanes_per_gpu(Depth depth);
  * every low figure remeasured, and marks the GPUs that it left alone. Results that the report already holds
  * stay. False if `bytes` cannot fit.
  */
-bool check_run(Supervisor *supervisor, Report *report, const CheckRequest *request, Error *error);
+[[nodiscard]] bool check_run(Supervisor *supervisor, Report *report, const CheckRequest *request,
+                             Error *error);
 
 /* To measure a low figure again: a plan of one, so that nothing runs beside it; then what to keep. */
 Plan check_plan_again(const Result *low);

@@ -5,4 +5,4 @@
 #include "daemon/settings.h"
 
 /* An error in the file names its line. */
-bool config_read(const Options *flags, DaemonSettings *settings, Error *error);
+[[nodiscard]] bool config_read(const Options *flags, DaemonSettings *settings, Error *error);

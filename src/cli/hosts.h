@@ -12,7 +12,7 @@ typedef struct Hosts {
 } Hosts;
 
 /* A number; names joined by commas, with Slurm's ranges ("gpu[01-16,20]"); or a file of such names. */
-bool hosts_read(const char *text, Hosts *hosts, Error *error);
+[[nodiscard]] bool hosts_read(const char *text, Hosts *hosts, Error *error);
 
 /* Adds a finding for each that is not among the report's sources. Letter case and domains do not count. */
 void hosts_judge(const Hosts *hosts, Report *report);

@@ -166,12 +166,13 @@ extern const int option_count;
 void options_init(Options *options);
 
 /* `command` is nullptr or argv[1]. --help anywhere overrides any error. Call options_free either way. */
-bool options_parse(Options *options, Scope scope, const char *command, int argc, char **argv, Error *error);
+[[nodiscard]] bool options_parse(Options *options, Scope scope, const char *command, int argc, char **argv,
+                                 Error *error);
 void options_free(Options *options);
 
 /* The row of a long name that the scope takes, or nullptr. With option_apply, for settings from a file. */
 const Option *option_find(Scope scope, const char *name);
-bool option_apply(const Option *option, const char *text, Options *options, Error *error);
+[[nodiscard]] bool option_apply(const Option *option, const char *text, Options *options, Error *error);
 
 /* "a|b|c" for an option that takes a word, else the name of its argument; empty for a flag. */
 Phrase option_argument(const Option *option);

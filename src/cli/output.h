@@ -12,7 +12,7 @@ void output_message(const char *format, ...);
 void output_begin_report(Report *report, const Options *options, const char *command);
 
 /* Whether --output could be written, so that a long run does not end with nowhere to go. */
-bool output_check(const Options *options, Error *error);
+[[nodiscard]] bool output_check(const Options *options, Error *error);
 
 /*
  * Prints the report as the options ask, then output_remarks for what a person has not seen in it. Returns

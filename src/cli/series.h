@@ -7,4 +7,4 @@
 #define SERIES_QUICK_BYTES (32 * MIB)
 
 /* Adds the sizes of "quick", "shmoo", "START:END:STEP" or a list joined by commas. */
-bool series_read(const char *text, NumberList *sizes, Error *error);
+[[nodiscard]] bool series_read(const char *text, NumberList *sizes, Error *error);

@@ -16,20 +16,21 @@ typedef struct NumberList {
 typedef bool ValueReader(const char *text, uint64_t *value, Error *error);
 
 /* Decimal digits and nothing else. */
-bool value_count(const char *text, uint64_t *value, Error *error);
-bool value_count_within(const char *text, uint64_t least, uint64_t most, uint64_t *value, Error *error);
+[[nodiscard]] bool value_count(const char *text, uint64_t *value, Error *error);
+[[nodiscard]] bool value_count_within(const char *text, uint64_t least, uint64_t most, uint64_t *value,
+                                      Error *error);
 
 /* "4096", "4K", "1.5GiB", "64 mb": binary units however spelt; whole bytes, 1 or more, below 2^63. */
-bool value_size(const char *text, uint64_t *bytes, Error *error);
+[[nodiscard]] bool value_size(const char *text, uint64_t *bytes, Error *error);
 
 /* A whole number of MiB, as bytes. */
-bool value_mebibytes(const char *text, uint64_t *bytes, Error *error);
+[[nodiscard]] bool value_mebibytes(const char *text, uint64_t *bytes, Error *error);
 
 /* Seconds above 0, such as "2.5", or with a unit: "500ms", "30s", "10m", "2h", "7d". */
-bool value_duration(const char *text, int64_t *ns, Error *error);
+[[nodiscard]] bool value_duration(const char *text, int64_t *ns, Error *error);
 
 /* Adds the items, which single commas join, to the list. */
-bool value_list(const char *text, ValueReader *read, NumberList *list, Error *error);
+[[nodiscard]] bool value_list(const char *text, ValueReader *read, NumberList *list, Error *error);
 
 /* The word among `count` that `typed` is most likely a slip for; nullptr if none is near. */
 const char *value_nearest(const char *typed, const char *const *words, int count);

@@ -49,7 +49,7 @@ Transfer workload_transfer(const Workload *workload, const char *test, Op op, in
                            uint64_t bytes);
 
 /* A check for the commands that copy no pageable memory. */
-bool workload_refuse_staged(const Options *options, Error *error);
+[[nodiscard]] bool workload_refuse_staged(const Options *options, Error *error);
 
 /* The jobs whose plans are tested directly. Each is defined with its command. */
 extern const WorkloadJob batch_job;

@@ -7,4 +7,4 @@
 #include "daemon/settings.h"
 
 /* Returns true after SIGTERM or SIGINT, and false if it could not start. */
-bool daemon_run(const DaemonHooks *hooks, Error *error);
+[[nodiscard]] bool daemon_run(const DaemonHooks *hooks, Error *error);

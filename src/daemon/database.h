@@ -28,7 +28,7 @@ typedef struct Database {
 } Database;
 
 /* `path` may be nullptr for this host's file in the state directory. Call database_close either way. */
-bool database_open(Database *database, const char *path, Purpose purpose, Error *error);
+[[nodiscard]] bool database_open(Database *database, const char *path, Purpose purpose, Error *error);
 void database_close(Database *database);
 
 /* Whether another process is the daemon of this file. */
@@ -37,7 +37,7 @@ bool database_has_daemon(const Database *database);
 void database_begin(Database *database, bool writing);
 
 /* True once all of the transaction is on the disk; otherwise none of it is. */
-bool database_end(Database *database, Error *error);
+[[nodiscard]] bool database_end(Database *database, Error *error);
 
 /* Fails the transaction because of what the file holds. */
 void database_refuse(Database *database, const char *why);

@@ -15,7 +15,7 @@ void history_init(History *history);
 void history_free(History *history);
 
 /* On failure the history is empty. */
-bool history_read(Database *database, History *history, Error *error);
+[[nodiscard]] bool history_read(Database *database, History *history, Error *error);
 
 /* Whether the report says anything of a link: it ran to its end and tried one, or it found a fault. */
 bool history_wants(const Report *report);
@@ -24,7 +24,8 @@ bool history_wants(const Report *report);
  * Stores a judged report as of `now`, and gives its number. Its results get their time and baseline, and it
  * gets a finding for each regression.
  */
-bool history_record(Database *database, Report *report, int64_t now, int64_t *number, Error *error);
+[[nodiscard]] bool history_record(Database *database, Report *report, int64_t now, int64_t *number,
+                                  Error *error);
 
 /* Where the report could not be stored: takes it over, and changes the copy in memory as storing would. */
 void history_pretend(History *history, Report *report, int64_t now);

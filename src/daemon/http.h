@@ -12,7 +12,7 @@
 typedef struct Server Server;
 
 /* Checks the form of ADDR:PORT, without looking the name up. */
-bool http_check_address(const char *address, Error *error);
+[[nodiscard]] bool http_check_address(const char *address, Error *error);
 
 Server *http_open(struct event_base *base, Board *board, const char *address, Error *error);
 void http_close(Server *server);

@@ -7,7 +7,7 @@
 #include "daemon/watch.h"
 
 /* False only if the file is refused. An intent that an earlier daemon left becomes a quarantine. */
-bool keeper_open(Watch *watch, Error *error);
+[[nodiscard]] bool keeper_open(Watch *watch, Error *error);
 
 /* Writes what is still owed, and shows on the board what others have changed. */
 void keeper_refresh(Watch *watch);

@@ -151,7 +151,7 @@ static void add_gpu(Machine *machine, const Machine *from, Device gpu)
 static void add_links(Machine *machine, const Machine *from, int first_added)
 {
     Error ignored;
-    machine_validate(machine, &ignored); /* lays the links out anew */
+    (void)machine_validate(machine, &ignored); /* lays the links out anew */
     int *index = allocate((size_t)from->device_count, sizeof *index);
     for (int i = 0; i < from->device_count; i++)
         index[i] = machine_find(machine, &from->devices[i]);

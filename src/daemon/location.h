@@ -9,4 +9,4 @@
  * HOST.db in the first of: systemd's STATE_DIRECTORY; the system service's folder, if that file is there and
  * we may use it; the user's state directory. Folders are made only when `writing`.
  */
-bool location_default(char path[static PATH_MAX], bool writing, Error *error);
+[[nodiscard]] bool location_default(char path[static PATH_MAX], bool writing, Error *error);

@@ -32,7 +32,7 @@ static void add_nvidia_gpus(const NvmlSurvey *survey, Machine *machine)
         gpu->display |= seen->display;
     }
     Error ignored;
-    machine_validate(machine, &ignored); /* lays the links out anew */
+    (void)machine_validate(machine, &ignored); /* lays the links out anew */
 }
 
 static void survey_machine(Watch *watch, bool ask_nvml, Report *reading)

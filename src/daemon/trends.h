@@ -8,4 +8,4 @@
 #define TREND_POINTS 60
 
 /* Fills in the machine, environment, results and findings of a report that has none. */
-bool trends_read(Database *database, Report *report, Error *error);
+[[nodiscard]] bool trends_read(Database *database, Report *report, Error *error);

@@ -25,7 +25,7 @@ typedef struct Watch {
 } Watch;
 
 /* Opens the history and takes the first reading. False if the history is not ours to use. */
-bool watch_open(Watch *watch, Board *board, const DaemonHooks *hooks, Error *error);
+[[nodiscard]] bool watch_open(Watch *watch, Board *board, const DaemonHooks *hooks, Error *error);
 
 /* Runs until the board says to stop. Fits pthread_create. */
 void *watch_run(void *context);

@@ -14,7 +14,7 @@ typedef struct Budget {
  * Reduces the sizes that the user did not name until the round fits, labels its transfers, and chooses its
  * chain. False if it cannot fit.
  */
-bool budget_fit(const Budget *budget, Round *round, Error *why);
+[[nodiscard]] bool budget_fit(const Budget *budget, Round *round, Error *why);
 
 /* For a plan whose named size cannot fit: adds to `why` the size at which every round would, if any. */
 void budget_advise(const Budget *budget, const Plan *plan, Error *why);

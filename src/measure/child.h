@@ -14,7 +14,7 @@ typedef struct Child {
     int status;
 } Child;
 
-bool child_start(Child *child, Error *error);
+[[nodiscard]] bool child_start(Child *child, Error *error);
 
 /* Never blocks. */
 bool child_has_exited(Child *child);

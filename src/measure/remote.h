@@ -22,7 +22,8 @@ typedef struct Remote {
 } Remote;
 
 /* Starts the first worker, which describes the machine. */
-bool remote_open(Remote *remote, const SupervisorOptions *options, Report *report, Error *error);
+[[nodiscard]] bool remote_open(Remote *remote, const SupervisorOptions *options, Report *report,
+                               Error *error);
 
 /* The rounds that come next, for which the worker should size its buffers. */
 void remote_expect(Remote *remote, Plan stage);

@@ -41,7 +41,7 @@ Supervisor *supervisor_open(const SupervisorOptions *options, Report *report, Er
  * Transfers that have no path are not tried, and sizes that the user did not name are reduced to fit.
  * Returns false, having allocated nothing, if a named size cannot fit. May be called again.
  */
-bool supervisor_run(Supervisor *supervisor, const Plan *plan, Error *error);
+[[nodiscard]] bool supervisor_run(Supervisor *supervisor, const Plan *plan, Error *error);
 
 /* Ends the worker, without waiting long for one that will not die. Accepts nullptr. */
 void supervisor_close(Supervisor *supervisor);

@@ -7,4 +7,4 @@
  * Sets the report's `best` to the `count` best-connected packages, or devices if the report is by partition.
  * False if there are not so many.
  */
-bool choice_make(Report *report, int count, Error *error);
+[[nodiscard]] bool choice_make(Report *report, int count, Error *error);

@@ -138,7 +138,7 @@ Link *machine_link(const Machine *machine, int src, int dst);
 void link_copy_wire(Link *link, const Link *back);
 
 /* Checks a machine that was read from JSON, and lays out its links as the matrix. */
-bool machine_validate(Machine *machine, Error *error);
+[[nodiscard]] bool machine_validate(Machine *machine, Error *error);
 
 int machine_count(const Machine *machine, DeviceKind kind);
 bool machine_is_gpu(const Machine *machine, int index);

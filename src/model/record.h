@@ -107,4 +107,4 @@ json_t *record_to_json(const Record *record, const void *data);
 json_int_t record_whole_number(const json_t *json);
 
 /* Absent fields are unknown, and other keys are ignored. On failure nothing is left to free. */
-bool record_from_json(const Record *record, const json_t *json, void *data, Error *error);
+[[nodiscard]] bool record_from_json(const Record *record, const json_t *json, void *data, Error *error);

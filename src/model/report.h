@@ -83,7 +83,7 @@ void report_free(Report *report);
 json_t *report_to_json(const Report *report);
 
 /* Refuses a newer schema, and any index that names no device. On failure nothing is left to free. */
-bool report_from_json(const json_t *json, Report *report, Error *error);
+[[nodiscard]] bool report_from_json(const json_t *json, Report *report, Error *error);
 
 /* Swaps in the time, environment, machine, findings and notes of `other`, which is then only fit to free. */
 void report_take_machine(Report *report, Report *other);

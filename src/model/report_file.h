@@ -9,4 +9,4 @@
 #define REPORT_FILE_VALUES_MAX 4000000
 
 /* Safe on several threads. The error does not name the file. On failure nothing is left to free. */
-bool report_load(const char *path, Report *report, Error *error);
+[[nodiscard]] bool report_load(const char *path, Report *report, Error *error);

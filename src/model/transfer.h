@@ -82,7 +82,7 @@ Transfer transfer_reversed(const Transfer *transfer);
 int transfer_executor(const Machine *machine, const Transfer *transfer);
 
 /* Whether the executor can reach the memory, in both directions if two-way. If not, `why` says so. */
-bool transfer_has_path(const Machine *machine, const Transfer *transfer, Error *why);
+[[nodiscard]] bool transfer_has_path(const Machine *machine, const Transfer *transfer, Error *why);
 
 /* The same work between the same ends by the same means, whatever the size. */
 bool transfer_same_way(const Transfer *a, const Transfer *b);

@@ -6,4 +6,4 @@
 #define NO_GPU_FILES "no GPU files in it"
 
 /* False if the folder cannot be read, or if something better can be said than that it holds no GPU files. */
-bool locate_capture(const char *path, Folder *capture, Error *error);
+[[nodiscard]] bool locate_capture(const char *path, Folder *capture, Error *error);

@@ -160,7 +160,7 @@ static struct {
 static void *survey_early(void *survey)
 {
     Error ignored;
-    nvml_survey(survey, &ignored);
+    (void)nvml_survey(survey, &ignored);
     return nullptr;
 }
 

@@ -24,7 +24,7 @@ typedef struct NvmlSurvey {
 extern const Record nvml_survey_record;
 
 /* Loads the library on the first call. Free the survey with record_free. */
-bool nvml_survey(NvmlSurvey *survey, Error *error);
+[[nodiscard]] bool nvml_survey(NvmlSurvey *survey, Error *error);
 
 /* nullptr if the survey lacks it. */
 const NvmlGpu *nvml_find(const NvmlSurvey *survey, const char *bdf);

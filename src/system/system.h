@@ -47,18 +47,18 @@ bool system_mark_busy(const char *root, int driver_pid, Machine *machine);
  * into the notes. In a capture, the runtime's description is the one that was saved with it. False if `root`
  * is a folder that holds no machine.
  */
-bool system_read_topology(const char *root, Report *report, Error *error);
+[[nodiscard]] bool system_read_topology(const char *root, Report *report, Error *error);
 
 /*
  * Saves what system_read_topology reads on this machine, with `report`, which it has completed, as the
  * runtime's description. `folder` must be empty or absent. On failure nothing is left in it.
  */
-bool system_can_capture(const char *folder, Error *error);
-bool system_capture(const char *folder, const Report *report, Error *error);
+[[nodiscard]] bool system_can_capture(const char *folder, Error *error);
+[[nodiscard]] bool system_capture(const char *folder, const Report *report, Error *error);
 
 /*
  * Runs the libhsakmt helper beside this program, and adds what it learns to the report: as a witness, a note
  * if it fails, or a finding if it hangs. `deadline_ns`, unless 0, cuts the run short. False if there is no
  * helper to run.
  */
-bool system_ask_thunk(Report *report, int64_t deadline_ns, Error *error);
+[[nodiscard]] bool system_ask_thunk(Report *report, int64_t deadline_ns, Error *error);

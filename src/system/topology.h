@@ -8,4 +8,4 @@
 #define CAPTURE_REPORT CAPTURE_NOTES "/runtime.json"
 
 /* See system_read_topology. */
-bool topology_read(const Folder *root, Report *report, Error *error);
+[[nodiscard]] bool topology_read(const Folder *root, Report *report, Error *error);

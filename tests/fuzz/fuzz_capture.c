@@ -50,7 +50,7 @@ static void read_capture(const char *root)
         system_refresh_links(root, &report.machine);
         system_mark_busy(root, 0, &report.machine);
         fuzz_display(&report);
-        choice_make(&report, 1, &error);
+        (void)choice_make(&report, 1, &error);
     }
     system_free_bytes(root, 0);
     system_explain_failure(root, system_choose_backend(root), &report, &(Error){"no runtime"});

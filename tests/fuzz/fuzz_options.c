@@ -30,7 +30,7 @@ static void plan_on_a_machine(const Command *command, const Options *options)
     }
     if (selection_resolve(&run.report.machine, options->gpus, chosen, &error) && !command->name &&
         request_read(&request, options, &error) && request_measures(&request) && request.sizes.count < 100)
-        classic_plan(&run, &plan, &error);
+        (void)classic_plan(&run, &plan, &error);
     plan_free(&plan);
     request_free(&request);
     report_free(&run.report);

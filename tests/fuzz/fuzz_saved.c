@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* Half of the inputs each way, since displaying takes most of the time. */
     if (size % 2) {
         judge_report(&report);
-        choice_make(&report, 2, &error);
+        (void)choice_make(&report, 2, &error);
     }
     judge_exit_code(&report, true);
     fuzz_display(&report);

@@ -54,7 +54,7 @@ static void measure(Supervisor *supervisor, const Machine *machine)
         Transfer transfer = {.src = pair / count, .dst = pair % count, .bytes = MIB, .two_way = pair == 1};
         plan_add(&plan, &transfer, (Timing){});
     }
-    supervisor_run(supervisor, &plan, &error);
+    (void)supervisor_run(supervisor, &plan, &error);
     plan_free(&plan);
 }
 

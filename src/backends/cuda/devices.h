@@ -6,6 +6,7 @@
 #include <hwloc.h>
 
 /* Fills in an empty machine: the NUMA nodes, the GPUs, and the links between them. */
-bool devices_discover(const Driver *driver, hwloc_topology_t topology, Machine *machine, Error *error);
+[[nodiscard]] bool devices_discover(const Driver *driver, hwloc_topology_t topology, Machine *machine,
+                                    Error *error);
 
 CUdevice devices_handle(const Driver *driver, const Device *gpu);

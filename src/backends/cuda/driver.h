@@ -58,10 +58,11 @@ typedef struct Driver {
 } Driver;
 
 /* Loads and starts the driver, which stays for the life of the process, and names it in `environment`. */
-bool driver_open(Driver *driver, const BackendOptions *options, Environment *environment, Error *error);
+[[nodiscard]] bool driver_open(Driver *driver, const BackendOptions *options, Environment *environment,
+                               Error *error);
 
 /* Whether a call succeeded. If not, the error is "cannot `action`: " and the driver's reason. */
-bool driver_check(const Driver *driver, CUresult result, const char *action, Error *error);
+[[nodiscard]] bool driver_check(const Driver *driver, CUresult result, const char *action, Error *error);
 
 /* What the result of a stream's work means for the device. */
 Outcome driver_outcome(CUresult result);

@@ -28,7 +28,7 @@ typedef struct Gpu {
 } Gpu;
 
 /* Makes the GPU's context current, making it first if need be. All that follows needs this. */
-bool gpu_enter(Gpu *gpu, Error *error);
+[[nodiscard]] bool gpu_enter(Gpu *gpu, Error *error);
 
 /* Ends the context, and with it all that was made in it. */
 void gpu_close(Gpu *gpu);
@@ -37,7 +37,7 @@ void gpu_close(Gpu *gpu);
 Queue *gpu_take_queue(Gpu *gpu, int lane, bool timed, Error *error);
 
 /* Takes the time at which all that is queued so far has ended. */
-bool gpu_stamp(Gpu *gpu, Queue *queue, Error *error);
+[[nodiscard]] bool gpu_stamp(Gpu *gpu, Queue *queue, Error *error);
 
 /* As the back end's wait, with stamps on the host's measuring clock. The queue is then idle. */
-Outcome gpu_wait(Gpu *gpu, Queue *queue, int64_t deadline_ns, double *stamps_ns, Error *error);
+[[nodiscard]] Outcome gpu_wait(Gpu *gpu, Queue *queue, int64_t deadline_ns, double *stamps_ns, Error *error);

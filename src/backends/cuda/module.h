@@ -7,4 +7,5 @@
 bool module_suits(const Device *gpu);
 
 /* Loads them into the current context. */
-bool module_load(const Driver *driver, const Device *gpu, CUfunction kernels[KERNEL_COUNT], Error *error);
+[[nodiscard]] bool module_load(const Driver *driver, const Device *gpu, CUfunction kernels[KERNEL_COUNT],
+                               Error *error);

@@ -6,4 +6,5 @@
 Support cuda_work_support(const Machine *machine, const Work *work, Error *why_not);
 
 /* The GPU is the executor, and its context is current. */
-bool cuda_work_enqueue(const Machine *machine, Gpu *gpu, CUstream stream, const Work *work, Error *error);
+[[nodiscard]] bool cuda_work_enqueue(const Machine *machine, Gpu *gpu, CUstream stream, const Work *work,
+                                     Error *error);

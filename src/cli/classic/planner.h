@@ -5,4 +5,4 @@
 #include "cli/run.h"
 
 /* A Planner whose run's context is a Request. */
-bool classic_plan(const Run *run, Plan *plan, Error *error);
+[[nodiscard]] bool classic_plan(const Run *run, Plan *plan, Error *error);

@@ -31,7 +31,7 @@ typedef struct Request {
 } Request;
 
 /* Refuses every mistake that can be seen without the machine. Call request_free either way. */
-bool request_read(Request *request, const Options *options, Error *error);
+[[nodiscard]] bool request_read(Request *request, const Options *options, Error *error);
 void request_free(Request *request);
 
 bool request_is_matrix(const Request *request);

@@ -94,7 +94,7 @@ static ExitCode run_check(const Options *options)
     }
     /* A bug report needs the PCI paths most when the runtime will not start. */
     if (run.stopped == EXIT_UNTESTED && run.report.machine.device_count == 0)
-        system_read_topology("/", &run.report, &error);
+        (void)system_read_topology("/", &run.report, &error);
     run_close(&run);
     note_partitions(&run);
     if (options->full && !run.stopped)

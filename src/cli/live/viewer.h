@@ -29,7 +29,8 @@ typedef struct Viewer {
 } Viewer;
 
 /* Shows the machine as sysfs or --from has it. On failure there is nothing to close. */
-bool viewer_open(Viewer *viewer, const Options *options, const char *command, LiveMode mode, Error *error);
+[[nodiscard]] bool viewer_open(Viewer *viewer, const Options *options, const char *command, LiveMode mode,
+                               Error *error);
 
 /* Gives the terminal back. The caller frees the slate. */
 void viewer_close(Viewer *viewer);

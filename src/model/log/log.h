@@ -12,4 +12,4 @@
 bool log_recognised(const char *text);
 
 /* The report has no verdicts yet. On failure nothing is left to free. */
-bool log_read(const char *text, Report *report, Error *error);
+[[nodiscard]] bool log_read(const char *text, Report *report, Error *error);
