@@ -61,6 +61,5 @@ void wiring_free(Wiring *wiring);
 /* nullptr unless the devices are of one kind and in different pieces. */
 Pairing *wiring_pairing(const Wiring *wiring, int device, int other);
 
-/* Whether `result` says more of a link than `other`, which may be nullptr: graver, plainer, larger, slower.
- */
+/* Whether `result` says more of a link than `other` (or nullptr): graver, plainer, larger, slower. */
 bool result_is_more_telling(const Result *result, const Result *other);

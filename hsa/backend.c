@@ -82,9 +82,9 @@ static bool start_runtime(Rocr *rocr, Report *report, Error *error)
                      (unsigned)status);
 }
 
+/* Needs no options: queues are made as lanes come to need them. */
 Backend *hsa_open(const BackendOptions *, Report *report, Error *error)
 {
-    /* queues are made as lanes come to need them */
     Rocr *rocr = allocate(1, sizeof *rocr);
     rocr->backend.ops = &operations;
     rocr->machine = &report->machine;

@@ -23,8 +23,7 @@ typedef struct Agent {
 
     bool *ganged; /* links.c: per device, whether ROCr may split a copy to it over several engines */
 
-    /* pools.c: flushes the host data path. nullptr until the GPU's memory is opened to a device across PCIe.
-     */
+    /* pools.c: flushes the host data path. nullptr until a device across PCIe may use the GPU's memory. */
     volatile uint32_t *flush_register;
 
     struct Code *code; /* code.c; nullptr until a kernel is wanted */

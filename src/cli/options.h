@@ -129,8 +129,7 @@ typedef struct Options {
 
 typedef struct Option Option;
 
-/* Reads `text`, which is nullptr for a flag, into the option's member. The caller adds its name to an error.
- */
+/* Reads `text` (nullptr for a flag) into the option's member. The caller adds its name to an error. */
 typedef bool OptionParser(const Option *option, const char *text, void *member, Error *error);
 
 struct Option {

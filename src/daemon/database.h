@@ -42,8 +42,7 @@ void database_begin(Database *database, bool writing);
 /* Fails the transaction because of what the file holds. */
 void database_refuse(Database *database, const char *why);
 
-/* `types` has a letter for each argument: t for text, i for int64_t, d for double. NAN and nullptr are null.
- */
+/* `types` has a letter per argument: t for text, i for int64_t, d for double. NAN and nullptr are null. */
 sqlite3_stmt *database_query(Database *database, const char *sql, const char *types, ...);
 
 /* False, having released the query, after its last row. To stop sooner, call sqlite3_finalize. */

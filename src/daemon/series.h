@@ -17,6 +17,5 @@
  */
 void series_add(Database *database, int64_t probe, int64_t now, Report *report, Result *result);
 
-/* Starts the baselines of a GPU's links afresh, or those of all links if `bdf` is nullptr. Returns how many.
- */
+/* Starts the baselines of a GPU's links afresh, or of all links if `bdf` is nullptr. Returns how many. */
 int series_forget_baselines(Database *database, const char *bdf);

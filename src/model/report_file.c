@@ -9,8 +9,7 @@
 /* Jansson's JSON_PARSER_MAX_DEPTH. */
 #define NESTING_MAX 2048
 
-/* The first line that begins with a brace, since a prompt or a message may have been saved too; or nullptr.
- */
+/* The first line that begins with a brace, since a prompt or a message may precede it; or nullptr. */
 static const char *find_object(const char *text)
 {
     for (const char *at = text; *at; at += strcspn(at, "\n")) {

@@ -43,8 +43,7 @@ void kfd_free(Kfd *kfd);
 
 bool kfd_is_gpu(const KfdNode *node);
 
-/* By the driver's ID where the device has one, else by PCI address and partition. nullptr if it has no node.
- */
+/* By the driver's ID if the device has one, else by PCI address and partition. nullptr if it has no node. */
 const KfdNode *kfd_find(const Kfd *kfd, const Device *device);
 
 /* The index of the GPU that has been given this node, or UNKNOWN. */
