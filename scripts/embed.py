@@ -1,24 +1,23 @@
 #!/usr/bin/env python3
 """Writes the C source of a table of files, as src/kernels/embedded.h describes it."""
 import argparse
+import hashlib
 from pathlib import Path
 
-BYTES_PER_LINE = 32
 
-
-def literal(data):
-    """A string literal, which compiles far faster than a list of numbers and ends with a zero."""
-    lines = (data[start:start + BYTES_PER_LINE] for start in range(0, len(data), BYTES_PER_LINE))
-    return "\n".join('"' + "".join(f"\\{byte:o}" for byte in line) + '"' for line in lines) or '""'
+def array(name, file):
+    """The digest is for ccache, whose older releases do not notice that a file behind #embed has changed."""
+    return (f"/* {hashlib.sha256(file.read_bytes()).hexdigest()} */\n"
+            f'alignas(64) static const unsigned char {name}[] = {{\n#embed "{file.resolve()}" suffix(,)\n0}};')
 
 
 def source(symbol, files):
     arrays, rows = [], []
     for index, file in enumerate(files):
-        arrays.append(f"static _Alignas(64) const char file_{index}[] =\n{literal(file.read_bytes())};")
-        rows.append(f'    {{"{file.stem}", file_{index}, sizeof file_{index} - 1}},')
+        arrays.append(array(f"file_{index}", file))
+        rows.append(f'    {{"{file.stem}", (const char *)file_{index}, sizeof file_{index} - 1}},')
     return "\n".join(['#include "kernels/embedded.h"', *arrays, f"const Embedded {symbol}[] = {{", *rows,
-                      "    {NULL, NULL, 0},", "};", ""])
+                      "    {},", "};", ""])
 
 
 def main():
