@@ -139,7 +139,7 @@ Backend *cuda_open(const BackendOptions *options, Report *report, Error *error);
 Backend *host_open(const BackendOptions *options, Report *report, Error *error);
 
 /* Whether the pages of a host buffer, once written, are confirmed to be on its device's NUMA node. */
-bool host_confirms_placement(Backend *host, const Buffer *buffer);
+bool host_confirms_placement(Backend *backend, const Buffer *buffer);
 
 /* Whether a CPU node's threads cannot do their best: none may run there, or a CPU quota holds them back. */
-bool host_is_throttled(Backend *host, int device);
+bool host_is_throttled(Backend *backend, int device);
