@@ -125,7 +125,7 @@ class GivingWay(DaemonCase):
         done = subprocess.run(words, env=daemon.environment(), capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assert_gave_way(daemon)
-        self.assertIn("a rocm-bw command is measuring", daemon.log)
+        daemon.wait_for_line("a rocm-bw command is measuring")
 
     def test_to_a_command(self):
         self.meet_command(())
