@@ -3,11 +3,19 @@ project(
   'c',
   version: '0.1.0',
   license: 'MIT',
-  meson_version: '>= 0.61',
+  meson_version: '>= 1.0',
   default_options: ['warning_level=2', 'buildtype=debugoptimized'],
 )
 
 cc = meson.get_compiler('c')
+# clang has #embed and constexpr from 19 on. scripts/common.sh knows the refusal by its first words.
+if cc.version().version_compare({'gcc': '< 16', 'clang': '< 19'}.get(cc.get_id(), '< 0'))
+  error(
+    'The compiler is too old: rocm-bw is C23, and needs GCC 16 or clang 19, or later, not',
+    '@0@ @1@. Name another in a new build folder: CC=clang-22 meson setup FOLDER'.format(cc.get_id(), cc.version()),
+  )
+endif
+
 python = find_program('python3')
 embed = [python, files('scripts/embed.py')]
 

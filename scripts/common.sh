@@ -21,6 +21,18 @@ newest_llvm() {
     apt-cache pkgnames clang- 2>/dev/null | sed -nE 's/^clang-([0-9]+)$/\1/p' | sort -n | tail -n 1
 }
 
+# The compiler to build with: $CC, or else a GCC that is new enough, or else the clang that build_packages names.
+compiler() {
+    local name version
+    [[ -z ${CC-} ]] || { echo "$CC" && return; }
+    for name in cc gcc-16; do
+        version=$("$name" -dM -E - </dev/null 2>/dev/null | sed -n 's/^#define __GNUC__ //p') || continue
+        ((version < 16)) || { echo "$name" && return; }
+    done
+    # Where none will do, meson.build says so.
+    command -v "clang-$(newest_llvm)" || command -v clang || echo cc
+}
+
 build_packages() {
     local llvm
     llvm=$(newest_llvm)
@@ -82,12 +94,23 @@ conda() {
     echo "$prefix"
 }
 
-# configure FOLDER [OPTION...]: sets up a build folder, or lets it find what has just been installed.
+# configure FOLDER [OPTION...]: sets up a build folder, or brings it up to date with the tree and with what has
+# just been installed. A folder is tied to its compiler, so one that is refused starts afresh with its options.
 configure() {
     if [[ ! -e $1/build.ninja ]]; then
-        meson setup "${@:2}" "$1" "$root" >&2
-    elif [[ -v installed_something || $# -gt 1 ]]; then
+        CC=$(compiler) meson setup "${@:2}" "$1" "$root" >&2
+    elif ! reconfigure "$@"; then
+        grep -q 'The compiler is too old' "$1/meson-logs/meson-log.txt" || return
+        say "setting up $1 afresh, with $(compiler)"
+        CC=$(compiler) meson setup --wipe "${@:2}" "$1" "$root" >&2
+    fi
+}
+
+reconfigure() {
+    if [[ -v installed_something || $# -gt 1 ]]; then
         meson setup --reconfigure "${@:2}" "$1" "$root" >&2
+    else
+        build "$1" build.ninja
     fi
 }
 

@@ -6,12 +6,6 @@ amd_processors = '''
   gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201
 '''.split()
 
-# Newest first. Debian puts the version in each tool's name.
-llvm_versions = []
-foreach age : range(20)
-  llvm_versions += 33 - age
-endforeach
-
 amd_kernels = get_option('amd_kernels')
 amd_target = '--target=amdgcn-amd-amdhsa'
 amd_flags = ['-O2', '-nogpulib', '-mcode-object-version=4', '-I' + meson.project_source_root() / 'src']
@@ -21,10 +15,6 @@ amd_routes = []
 if amd_kernels.allowed()
   hipcc_names = []
   clang_names = numbered_clangs
-  clang_names = []
-  foreach version : llvm_versions
-    clang_names += 'clang-@0@'.format(version)
-  endforeach
   foreach root : rocm_roots
     hipcc_names += root / 'bin/hipcc'
     clang_names += root / 'llvm/bin/clang'

@@ -24,8 +24,8 @@ test(
 llvm_tools = []
 foreach tool : ['llvm-readelf', 'llvm-objdump']
   names = []
-  foreach version : llvm_versions
-    names += '@0@-@1@'.format(tool, version)
+  foreach name : numbered_clangs
+    names += name.replace('clang', tool)
   endforeach
   foreach root : rocm_roots
     names += root / 'llvm/bin' / tool
