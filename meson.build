@@ -24,12 +24,29 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   '-DROCM_BW_VERSION="@0@"'.format(meson.project_version()),
   '-Wshadow',
-  '-Wstrict-prototypes',
   '-Wmissing-prototypes',
-  '-Wformat-security',
+  '-Wformat=2',
+  '-Wimplicit-fallthrough',
+  '-Wundef',
+  '-Walloca',
   '-Wvla',
   language: 'c',
 )
+if cc.get_id() == 'gcc'
+  add_project_arguments(
+    '-Warray-bounds=2',
+    '-Wduplicated-branches',
+    '-Wduplicated-cond',
+    '-Wflex-array-member-not-at-end',
+    '-Wjump-misses-init',
+    '-Wlogical-op',
+    '-Wshift-overflow=2',
+    '-Wsuggest-attribute=format',
+    '-Wtrampolines',
+    '-Wuse-after-free=3',
+    language: 'c',
+  )
+endif
 
 includes = include_directories('.', 'src')
 
