@@ -6,7 +6,7 @@ kfd_sim = executable(
   sim_launcher,
   include_directories: sim_includes,
   dependencies: deps,
-  link_depends: sim_driver,
+  link_depends: [sim_driver, sim_lsmod],
 )
 # The program as it is for a GPU that no compiler here knows: this empty table is linked in place of the real one.
 without_kernels = executable(

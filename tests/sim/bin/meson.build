@@ -1,1 +1,1 @@
-configure_file(input: 'lsmod', output: 'lsmod', copy: true)
+sim_lsmod = import('fs').copyfile('lsmod')
