@@ -173,25 +173,29 @@ static double pcie_limit_gb_s(const Device *a, const Device *b)
     return isnan(a_gb_s) || isnan(b_gb_s) ? NAN : fmin(a_gb_s, b_gb_s);
 }
 
+static void set_limits_from(Machine *machine, int src)
+{
+    const Device *from = &machine->devices[src];
+    double xgmi_gb_s = xgmi_limit_gb_s(machine, from);
+    for (int dst = 0; dst < machine->device_count; dst++) {
+        const Device *to = &machine->devices[dst];
+        Link *link = machine_link(machine, src, dst);
+        /* With a small BAR only the GPU reaches the host, yet its copies go both ways. */
+        LinkType type = link->type != LINK_NONE ? link->type : machine_link(machine, dst, src)->type;
+        bool peers = from->kind == DEVICE_GPU && to->kind == DEVICE_GPU;
+        if (type != LINK_PCIE && type != LINK_XGMI)
+            continue;
+        if (peers && from->package == to->package)
+            link->limit_gb_s = NAN;
+        else if (type == LINK_XGMI) /* The driver may count more links than the table knows of. */
+            link->limit_gb_s = peers && !(link->nominal_gb_s > xgmi_gb_s) ? xgmi_gb_s : NAN;
+        else /* A virtual machine's bridges are emulated. */
+            link->limit_gb_s = machine->virtualized ? NAN : pcie_limit_gb_s(from, to);
+    }
+}
+
 void machine_set_limits(Machine *machine)
 {
-    for (int src = 0; src < machine->device_count; src++) {
-        const Device *from = &machine->devices[src];
-        double xgmi_gb_s = xgmi_limit_gb_s(machine, from);
-        for (int dst = 0; dst < machine->device_count; dst++) {
-            const Device *to = &machine->devices[dst];
-            Link *link = machine_link(machine, src, dst);
-            /* With a small BAR only the GPU reaches the host, yet its copies go both ways. */
-            LinkType type = link->type != LINK_NONE ? link->type : machine_link(machine, dst, src)->type;
-            bool peers = from->kind == DEVICE_GPU && to->kind == DEVICE_GPU;
-            if (type != LINK_PCIE && type != LINK_XGMI)
-                continue;
-            if (peers && from->package == to->package)
-                link->limit_gb_s = NAN;
-            else if (type == LINK_XGMI) /* The driver may count more links than the table knows of. */
-                link->limit_gb_s = peers && !(link->nominal_gb_s > xgmi_gb_s) ? xgmi_gb_s : NAN;
-            else /* A virtual machine's bridges are emulated. */
-                link->limit_gb_s = machine->virtualized ? NAN : pcie_limit_gb_s(from, to);
-        }
-    }
+    for (int src = 0; src < machine->device_count; src++)
+        set_limits_from(machine, src);
 }
