@@ -19,4 +19,12 @@ void controls_add(Controls *controls, const Result *alone);
 
 bool controls_vouch_for(const Controls *controls, const Result *result);
 
+/*
+ * A glance is one sample of a transfer alone. Where a kind of path has no control yet and its figure is
+ * steady, a glance that agrees with that figure is control enough. One that does not proves nothing, and is
+ * dropped.
+ */
+bool controls_want_glance(const Controls *controls, const Result *result);
+void controls_add_glance(Controls *controls, const Result *glance, const Result *result);
+
 void controls_free(Controls *controls);

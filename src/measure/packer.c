@@ -1,6 +1,5 @@
 #include "measure/packer.h"
 
-#include "measure/controls.h"
 #include "measure/flow.h"
 #include "measure/resources.h"
 
@@ -29,27 +28,6 @@ static bool is_candidate(const Machine *machine, Round *round, Candidate *candid
            transfer->memory != MEMORY_PAGEABLE && transfer->bytes >= SMALLEST_PACKED &&
            timing->clock == CLOCK_BY_DEVICE && timing->repeats <= 1 && !timing->await_each &&
            !timing->pause_us && resources_of(machine, transfer, &candidate->resources);
-}
-
-/* The first transfer over each kind of path runs alone, as the control for the others. */
-static int find_candidates(const Machine *machine, Plan *plan, Candidate *candidates)
-{
-    Transfer *controls = nullptr;
-    int control_count = 0;
-    int count = 0;
-    for (Round *round = plan->rounds; round < plan->rounds + plan->round_count; round++) {
-        if (!is_candidate(machine, round, &candidates[count]))
-            continue;
-        int like = 0;
-        while (like < control_count && !same_kind_of_path(machine, &controls[like], round->transfers))
-            like++;
-        if (like < control_count)
-            count++;
-        else
-            *APPEND(controls, control_count) = *round->transfers;
-    }
-    free(controls);
-    return count;
 }
 
 static int most_urgent_first(const void *left, const void *right)
@@ -101,7 +79,9 @@ static bool try_bin(const Budget *budget, Bin *bin, const Candidate *candidate)
 void packer_pack(const Budget *budget, Plan *plan)
 {
     Candidate *candidates = allocate((size_t)plan->round_count, sizeof(Candidate));
-    int count = find_candidates(budget->machine, plan, candidates);
+    int count = 0;
+    for (int i = 0; i < plan->round_count; i++)
+        count += is_candidate(budget->machine, &plan->rounds[i], &candidates[count]);
     sort_by_urgency(budget->machine, candidates, count);
 
     Bin *bins = allocate((size_t)count, sizeof(Bin));

@@ -8,6 +8,7 @@ typedef enum Kind {
     KIND_ENGINES,
     KIND_XGMI_ENGINES,
     KIND_TARGET, /* a package's memory, as the far end of another's work */
+    KIND_SLOT,
     KIND_ROOT_PORT,
     KIND_SOCKET_MEMORY,
     KIND_BETWEEN_SOCKETS,
@@ -28,6 +29,14 @@ static int first_on_root_port(const Machine *machine, int gpu)
         if (pci_shared_hops(&machine->devices[other].pci, &machine->devices[gpu].pci) > 0)
             return machine_package_leader(machine, other);
     return machine_package_leader(machine, gpu);
+}
+
+/* Whether two GPUs hang from one switch, where a copy between them turns round. If ACS sends it up to the
+ * root port instead, the controls will show that. */
+static bool on_one_switch(const PciPath *a, const PciPath *b)
+{
+    int shared = pci_shared_hops(a, b);
+    return shared > 1 && shared == pci_card_hop(a) - 1 && shared == pci_card_hop(b) - 1;
 }
 
 static void occupy(Resources *resources, int id)
@@ -73,6 +82,12 @@ static bool add_one_way(const Machine *machine, const Transfer *transfer, Resour
         occupy(resources, KIND_COUNT * count + (MIN(here, there) * 31 + MAX(here, there)) % PEER_LINK_IDS);
         return true;
     }
+    occupy(resources, KIND_SLOT * count + here);
+    if (machine_is_gpu(machine, other))
+        occupy(resources, KIND_SLOT * count + there);
+    if (link->type == LINK_PCIE &&
+        on_one_switch(&machine->devices[executor].pci, &machine->devices[other].pci))
+        return true;
     occupy(resources, KIND_ROOT_PORT * count + first_on_root_port(machine, executor));
     if (machine_is_gpu(machine, other))
         occupy(resources, KIND_ROOT_PORT * count + first_on_root_port(machine, other));

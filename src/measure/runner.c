@@ -103,14 +103,28 @@ static bool is_doubtful(const Runner *runner, const Result *result)
     return result->status == STATUS_OK && !controls_vouch_for(&runner->controls, result);
 }
 
+/* What stands for a transfer that ran in an independent round. */
+static Result confirmed(Runner *runner, const Round *round, int position, const Result *result)
+{
+    if (controls_want_glance(&runner->controls, result)) {
+        Round once = *round;
+        once.timing.samples = 1;
+        Result glance = attempt_alone(runner, &once, position, once.timing.clock);
+        if (glance.status != STATUS_OK)
+            return glance;
+        controls_add_glance(&runner->controls, &glance, result);
+    }
+    /* Memory that several could not have at once may be there for one. */
+    if (is_doubtful(runner, result) || result->cause == CAUSE_OUT_OF_MEMORY)
+        return measure_alone(runner, round, position);
+    return made_plausible(runner, round, position, *result);
+}
+
 static void publish_joint(Runner *runner, const Round *round, const Result *results)
 {
     for (int i = 0; i < round->transfer_count; i++) {
-        /* Memory that several could not have at once may be there for one. */
-        bool again = round->independent &&
-                     (is_doubtful(runner, &results[i]) || results[i].cause == CAUSE_OUT_OF_MEMORY);
-        Result result =
-            again ? measure_alone(runner, round, i) : made_plausible(runner, round, i, results[i]);
+        Result result = round->independent ? confirmed(runner, round, i, &results[i])
+                                           : made_plausible(runner, round, i, results[i]);
         runner_publish(runner, &result);
     }
 }

@@ -114,6 +114,13 @@ class Packing(harness.Case):
                 shared_rounds += sum(not result["alone"] for result in packed.values())
         self.assertGreater(shared_rounds, 0)
 
+    def test_peers_of_one_switch_run_beside_host_copies_unless_a_bottleneck_shows(self):
+        for faults, beside_others in (((), True), (("bottleneck:4-8:30",), False)):
+            packed = self.assert_as_serial("random:5", *faults)  # five GPUs below one root port
+            peers = [result for (src, dst), result in packed.items() if src != dst and min(src, dst) >= 4]
+            self.assertEqual(len(peers), 20)
+            self.assertEqual(sum(not result["alone"] for result in peers) > 10, beside_others)
+
     def test_a_hidden_bottleneck_and_a_slow_link_are_measured_alone(self):
         packed = self.assert_as_serial("mi210", "bottleneck:2-5:60", "slow:6-7:50")
         self.assertTrue(packed[6, 7]["alone"])

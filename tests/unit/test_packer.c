@@ -93,7 +93,7 @@ static void two_hives_take_as_many_rounds_as_the_link_between_sockets_needs(void
         crossing += between_sockets(&machine, plan.rounds[i].transfers);
     packer_pack(&(Budget){.machine = &machine, .host_free_bytes = UNKNOWN}, &plan);
     assert_int_equal(crossing, 48);
-    assert_in_range(plan.round_count, 48, 48 + 16); /* CPU pairs and the controls run alone */
+    assert_in_range(plan.round_count, 48, 48 + 12); /* CPU pairs run alone */
     plan_free(&plan);
     record_free(&machine_record, &machine);
 }
@@ -123,12 +123,48 @@ static void only_the_best_figure_of_its_kind_vouches_for_another(void **)
     record_free(&machine_record, &machine);
 }
 
+static void a_glance_is_a_control_only_for_a_steady_figure_that_it_agrees_with(void **)
+{
+    Machine machine = machine_from((Blueprint){1, 4, 1, 4, 1});
+    Controls controls = {.machine = &machine};
+    Result packed = result_of(&machine, 1, 2, 48);
+    Result faster = result_of(&machine, 1, 2, 49);
+    packed.spread = 0.01;
+    assert_false(controls_want_glance(&controls, &packed));
+    packed.spread = 0.001;
+    assert_true(controls_want_glance(&controls, &packed));
+    controls_add_glance(&controls, &faster, &packed);
+    assert_int_equal(controls.count, 0);
+    controls_add_glance(&controls, &packed, &packed);
+    assert_true(controls_vouch_for(&controls, &packed));
+    assert_false(controls_want_glance(&controls, &packed));
+    controls_free(&controls);
+    record_free(&machine_record, &machine);
+}
+
+static void a_routed_pair_vouches_for_no_other(void **)
+{
+    Machine machine = machine_from((Blueprint){1, 4, 1, 4, 1});
+    for (Link *link = machine.links; link < machine.links + machine.link_count; link++)
+        link->weight *= 2;
+    Controls controls = {.machine = &machine};
+    Result one = result_of(&machine, 1, 2, 40);
+    Result other = result_of(&machine, 3, 4, 40);
+    controls_add(&controls, &one);
+    assert_true(controls_vouch_for(&controls, &one));
+    assert_false(controls_vouch_for(&controls, &other));
+    controls_free(&controls);
+    record_free(&machine_record, &machine);
+}
+
 int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(packed_transfers_share_nothing_and_none_is_lost),
         cmocka_unit_test(two_hives_take_as_many_rounds_as_the_link_between_sockets_needs),
         cmocka_unit_test(only_the_best_figure_of_its_kind_vouches_for_another),
+        cmocka_unit_test(a_glance_is_a_control_only_for_a_steady_figure_that_it_agrees_with),
+        cmocka_unit_test(a_routed_pair_vouches_for_no_other),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
