@@ -146,6 +146,8 @@ const Option option_table[] = {
      WORD(access, access_names)},
     {"sizes", 0, (FOR_WORKLOADS & ~FOR_STRIDED & ~FOR_SWEEP) | FOR_TOP, "LIST", "sizes, such as 4K,64M (K is 1024)",
      INTO(sizes, parse_sizes)},
+    {"offset", 0, FOR_CLASSIC | FOR_BATCH | FOR_SWEEP, "BYTES", "start each copy this far into a page, at both ends",
+     COUNT(offset, 0, 4095)},
     {"iterations", 0, FOR_WORKLOADS, "N", "take N samples, rather than stop when the figure settles",
      COUNT(iterations, 1, ITERATIONS_MAX)},
     {"host-clock", 'c', FOR_CLASSIC, nullptr, "time with the host's clock, not the device's",

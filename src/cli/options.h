@@ -89,6 +89,7 @@ typedef struct Options {
     int access;       /* Access */
     NumberList sizes; /* bytes, in the order given */
     uint64_t iterations;
+    uint64_t offset;
     bool host_clock;
     int64_t timeout_ns;
     bool serial;

@@ -218,6 +218,7 @@ Transfer run_transfer(const Run *run, Op op, int src, int dst, Engine engine, ui
         transfer_make(machine, op, src, dst, options->engine == UNKNOWN ? engine : (Engine)options->engine,
                       bytes ? bytes : sizes_default(machine, src, dst));
     transfer.fixed_size = bytes > 0 && options->sizes.count > 0;
+    transfer.offset = options->offset;
     if (options->by != UNKNOWN)
         transfer.by = (By)options->by;
     if (options->memory != UNKNOWN)

@@ -31,7 +31,7 @@ bool standard_applies(const Machine *machine, const Result *result)
     bool by_gpu = transfer->engine == ENGINE_COPY || transfer->engine == ENGINE_KERNEL;
     bool in_host = route == ROUTE_NODE || route == ROUTE_BETWEEN_NODES;
     return result->status == STATUS_OK && result->peak_gb_s > 0 && transfer->op == OP_COPY &&
-           transfer->shape == SHAPE_LINEAR && transfer->memory != MEMORY_PAGEABLE &&
+           transfer->shape == SHAPE_LINEAR && transfer->offset == 0 && transfer->memory != MEMORY_PAGEABLE &&
            transfer->bytes >= SMALLEST_JUDGED && !(transfer->caveats & CAVEAT_CACHED) &&
            (in_host ? !by_gpu : by_gpu && route != ROUTE_LOCAL && route != ROUTE_PACKAGE);
 }

@@ -231,13 +231,27 @@ INLINE uint64_t stream(const KernelArgs *args, uint32_t item, int stores, Seen *
     return vectors * VECTOR_BYTES;
 }
 
-INLINE void copy_item(const KernelArgs *args, uint32_t item)
+INLINE void copy_bytes(const KernelArgs *args, uint32_t item, uint64_t start, uint64_t end)
 {
     Seen seen = {0, 0, 0, 0, 0};
-    uint64_t done = stream(args, item, 1, &seen);
-    Share rest = share_of(args->width - done, item, args->items);
-    for (uint64_t i = rest.first; i < rest.end; i += rest.step)
-        act(args, ACTION_COPY, 1, 0, done + i, &seen);
+    Share share = share_of(end - start, item, args->items);
+    for (uint64_t i = share.first; i < share.end; i += share.step)
+        act(args, ACTION_COPY, 1, 0, start + i, &seen);
+}
+
+INLINE void copy_item(const KernelArgs *args, uint32_t item)
+{
+    /* Ends that are off a vector's boundary by the same amount reach one after a few bytes. */
+    KernelArgs body = *args;
+    uint64_t head = (0 - args->dst) % VECTOR_BYTES;
+    if (__builtin_expect(head != 0 && head < args->width, 0)) {
+        copy_bytes(args, item, 0, head);
+        body.dst += head;
+        body.src += head;
+        body.width -= head;
+    }
+    Seen seen = {0, 0, 0, 0, 0};
+    copy_bytes(&body, item, stream(&body, item, 1, &seen), body.width);
 }
 
 INLINE void read_item(const KernelArgs *args, uint32_t item)

@@ -58,9 +58,10 @@ static Pool pool_for(const Machine *machine, const Transfer *transfer, int devic
     return transfer->coarse_host ? POOL_HOST_COARSE : POOL_HOST;
 }
 
-static uint64_t slot_bytes(uint64_t rows, uint64_t pitch)
+static uint64_t slot_bytes(const Transfer *transfer, uint64_t rows, uint64_t pitch)
 {
-    return PAYLOAD_OFFSET + (pitch > SPAN_MAX / MAX(rows, 1) ? SPAN_MAX : rows * pitch) + GUARD_BYTES;
+    return PAYLOAD_OFFSET + transfer->offset + (pitch > SPAN_MAX / MAX(rows, 1) ? SPAN_MAX : rows * pitch) +
+           GUARD_BYTES;
 }
 
 static void lay_out(const Machine *machine, Flow *flow, uint64_t chain, Footprint *footprint)
@@ -69,10 +70,10 @@ static void lay_out(const Machine *machine, Flow *flow, uint64_t chain, Footprin
     Rows rows = transfer_rows(transfer);
     if (transfer->op != OP_FILL)
         flow->src = footprint_take(footprint, transfer->src, pool_for(machine, transfer, transfer->src),
-                                   slot_bytes(rows.count, rows.src_pitch), 1);
+                                   slot_bytes(transfer, rows.count, rows.src_pitch), 1);
     if (transfer->op == OP_COPY || transfer->op == OP_FILL)
         flow->dst = footprint_take(footprint, transfer->dst, pool_for(machine, transfer, transfer->dst),
-                                   slot_bytes(rows.count, rows.dst_pitch), chain);
+                                   slot_bytes(transfer, rows.count, rows.dst_pitch), chain);
 
     int home = machine_home(machine, transfer->dst);
     uint64_t tally_bytes = chain * TALLIES_PER_SLOT * sizeof(Tally);
@@ -86,8 +87,9 @@ static void lay_out(const Machine *machine, Flow *flow, uint64_t chain, Footprin
             footprint_take(footprint, home, POOL_HOST, MAX(flow->src.slot_bytes, flow->dst.slot_bytes), 1);
     if (transfer->engine == ENGINE_STAGED) {
         int host_end = machine_is_gpu(machine, transfer->src) ? home : transfer->src;
-        flow->ring = footprint_take(footprint, host_end, POOL_HOST, MIN(transfer->bytes, STAGED_CHUNK_BYTES),
-                                    STAGED_CHUNKS);
+        flow->ring =
+            footprint_take(footprint, host_end, POOL_HOST,
+                           MIN(transfer->bytes, STAGED_CHUNK_BYTES) + transfer->offset, STAGED_CHUNKS);
     }
 }
 

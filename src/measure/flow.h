@@ -3,12 +3,13 @@
 
 #include "measure/footprint.h"
 
-/* A slot holds its payload a page in, with a guard band on either side. */
+/* A slot holds its payload a page in, plus the transfer's offset, with a guard band on either side. */
 #define PAYLOAD_OFFSET PAGE_BYTES
 #define GUARD_BYTES KIB
 
-/* Each slot has a tally for its payload, and one for its guard bands and gaps. */
-#define TALLIES_PER_SLOT 2
+/* A slot's tallies. The head is what lies before the payload's first whole cache line, if it has an offset.
+ */
+enum { TALLY_PAYLOAD, TALLY_AROUND, TALLY_HEAD, TALLIES_PER_SLOT };
 
 /* The longest chain of samples. Half of GATED_WORK_MAX, which leaves a back end room for its markers. */
 #define CHAIN_MAX 8

@@ -40,7 +40,8 @@ static void submit_leg(const Pipeline *pipeline, Leg leg, Chunk chunk)
         work.beside_caller = true;
     }
     uint64_t in_ring =
-        arena_address(pipeline->arena, &flow->ring, chunk.number % STAGED_CHUNKS, work.executor);
+        arena_address(pipeline->arena, &flow->ring, chunk.number % STAGED_CHUNKS, work.executor) +
+        flow->transfer.offset;
     if (leg == LEG_INTO_RING) {
         work.args.src += chunk.offset;
         work.args.dst = in_ring;
@@ -65,7 +66,7 @@ static Chunk chunk_at(const Pipeline *pipeline, uint64_t number, uint64_t offset
     uint64_t largest_to_gpu = MIN(bytes / FEWEST_CHUNKS_TO_GPU, LARGEST_CHUNK_TO_GPU);
     uint64_t tapered = to_gpu ? MIN(left / 3, largest_to_gpu) : offset / 2;
     uint64_t wanted = MAX(roundup(tapered, PAGE_BYTES), SMALLEST_CHUNK);
-    return (Chunk){number, offset, MIN(MIN(wanted, left), pipeline->flow->ring.slot_bytes)};
+    return (Chunk){number, offset, MIN(MIN(wanted, left), STAGED_CHUNK_BYTES)};
 }
 
 void staged_copy(Arena *arena, const Flow *flow, const Work *work)

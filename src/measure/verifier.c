@@ -9,12 +9,16 @@
 #define AROUND_SOURCE 0xA5
 #define AROUND_DESTINATION 0x5A
 
+/* The widest vector of any kernel. */
+#define LINE_BYTES 64
+
 /* What one slot should hold. */
 typedef struct Image {
     const Area *area;
     uint64_t slot;
     Rows rows;
     uint64_t pitch;
+    uint64_t offset;
     Pattern payload;
     Pattern around;
     bool chain; /* a chase's links instead of the payload */
@@ -27,6 +31,7 @@ static Image source_image(const Flow *flow)
                    0,
                    rows,
                    rows.src_pitch,
+                   flow->transfer.offset,
                    flow->pattern,
                    pattern_of_byte(AROUND_SOURCE),
                    flow->transfer.op == OP_CHASE};
@@ -35,14 +40,25 @@ static Image source_image(const Flow *flow)
 static Image destination_image(const Flow *flow, int slot, Pattern payload)
 {
     Rows rows = transfer_rows(&flow->transfer);
-    return (Image){&flow->dst,     (uint64_t)slot, rows,
-                   rows.dst_pitch, payload,        pattern_of_byte(AROUND_DESTINATION),
+    return (Image){&flow->dst,
+                   (uint64_t)slot,
+                   rows,
+                   rows.dst_pitch,
+                   flow->transfer.offset,
+                   payload,
+                   pattern_of_byte(AROUND_DESTINATION),
                    false};
 }
 
 static uint64_t span_bytes(const Image *image)
 {
     return image->rows.count * image->pitch;
+}
+
+/* The pattern starts afresh after these bytes, so that the rest is written and checked in whole vectors. */
+static uint64_t head_bytes(const Image *image)
+{
+    return MIN((0 - image->offset) % LINE_BYTES, image->rows.width);
 }
 
 static uint64_t around_bytes(const Image *image)
@@ -83,22 +99,25 @@ static void launch(Arena *arena, const Flow *flow, KernelId kernel, int device, 
 static void apply(Arena *arena, const Flow *flow, const Image *image, KernelId kernel, int tally_slot)
 {
     int device = image->area->device;
-    uint64_t start = arena_address(arena, image->area, image->slot, device) + PAYLOAD_OFFSET;
+    uint64_t start = arena_address(arena, image->area, image->slot, device) + PAYLOAD_OFFSET + image->offset;
+    uint64_t head = head_bytes(image);
     const Rows *rows = &image->rows;
     const struct {
-        uint64_t address, width, rows, pitch;
+        uint64_t tally, address, width, rows, pitch;
     } parts[] = {
-        {start, rows->width, rows->count, image->pitch},
-        {start - GUARD_BYTES, GUARD_BYTES, 2, GUARD_BYTES + span_bytes(image)},
-        {start + rows->width, image->pitch - rows->width, rows->count, image->pitch},
+        {TALLY_PAYLOAD, start + head, rows->width - head, rows->count, image->pitch},
+        {TALLY_HEAD, start, head, 1, head},
+        {TALLY_AROUND, start - GUARD_BYTES, GUARD_BYTES, 2, GUARD_BYTES + span_bytes(image)},
+        {TALLY_AROUND, start + rows->width, image->pitch - rows->width, rows->count, image->pitch},
     };
     for (size_t i = 0; i < (image->chain ? 1 : COUNT_OF(parts)); i++) {
-        KernelArgs args = {
-            .width = parts[i].width, .rows = parts[i].rows, .pattern = i ? image->around : image->payload};
+        KernelArgs args = {.width = parts[i].width,
+                           .rows = parts[i].rows,
+                           .pattern = parts[i].tally == TALLY_AROUND ? image->around : image->payload};
         if (kernel == KERNEL_CHECK) {
             args.src = parts[i].address;
             args.src_pitch = parts[i].pitch;
-            args.tally = tally_address(arena, flow, tally_slot, device) + (i ? sizeof(Tally) : 0);
+            args.tally = tally_address(arena, flow, tally_slot, device) + parts[i].tally * sizeof(Tally);
         } else {
             args.dst = parts[i].address;
             args.dst_pitch = parts[i].pitch;
@@ -119,7 +138,7 @@ static Image image_on_host(const Flow *flow, const Image *image)
 /* Copies a whole slot between a GPU and the host, after what the lane holds, and waits. */
 static void ferry(Arena *arena, const Flow *flow, const Image *from, const Image *to, int gpu)
 {
-    uint64_t skipped = PAYLOAD_OFFSET - GUARD_BYTES;
+    uint64_t skipped = PAYLOAD_OFFSET + from->offset - GUARD_BYTES;
     Work work = {.kind = WORK_COPY,
                  .executor = gpu,
                  .src_device = from->area->device,
@@ -230,15 +249,20 @@ static Verdict incomplete(uint64_t examined, uint64_t wanted)
 
 static Verdict judge_image(const Tally *tallies, const Image *image)
 {
-    Totals payload = add_up(&tallies[0]);
-    Totals around = add_up(&tallies[1]);
+    Totals head = add_up(&tallies[TALLY_HEAD]);
+    Totals payload = add_up(&tallies[TALLY_PAYLOAD]);
+    Totals around = add_up(&tallies[TALLY_AROUND]);
+    uint64_t first_bad = head.bad ? ~head.not_first : head_bytes(image) + ~payload.not_first;
+    payload.examined += head.examined;
+    payload.bad += head.bad;
+    payload.poisoned += head.poisoned;
     uint64_t bytes = image->rows.count * image->rows.width;
     if (payload.examined != bytes || around.examined != around_bytes(image))
         return incomplete(payload.examined + around.examined, bytes + around_bytes(image));
     Verdict verdict = verdict_of(payload.bad || around.bad ? STATUS_CORRUPT : STATUS_OK);
     if (payload.bad) {
         verdict.bad_bytes = (int64_t)payload.bad;
-        verdict.first_bad_offset = (int64_t)~payload.not_first;
+        verdict.first_bad_offset = (int64_t)first_bad;
         const char *kind = payload.poisoned == bytes                            ? "nothing arrived"
                            : payload.poisoned == payload.bad && payload.bad > 1 ? "part never arrived"
                                                                                 : "bits flipped";

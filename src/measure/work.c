@@ -87,9 +87,11 @@ Work work_for_slot(const Arena *arena, const Flow *flow, int slot)
 {
     Work work = describe(flow);
     if (flow->src.slot_bytes)
-        work.args.src = arena_address(arena, &flow->src, 0, flow->executor) + PAYLOAD_OFFSET;
+        work.args.src =
+            arena_address(arena, &flow->src, 0, flow->executor) + PAYLOAD_OFFSET + flow->transfer.offset;
     if (flow->dst.slot_bytes)
-        work.args.dst = arena_address(arena, &flow->dst, (uint64_t)slot, flow->executor) + PAYLOAD_OFFSET;
+        work.args.dst = arena_address(arena, &flow->dst, (uint64_t)slot, flow->executor) + PAYLOAD_OFFSET +
+                        flow->transfer.offset;
     else
         work.args.tally = verifier_tally_address(arena, flow, slot);
     if (flow->transfer.op == OP_CHASE)

@@ -13,6 +13,7 @@ static const Field transfer_fields[] = {
     REQUIRED(Transfer, dst),
     FIELD(Transfer, two_way),
     REQUIRED(Transfer, bytes),
+    FIELD(Transfer, offset),
     ENUM(Transfer, engine, engine_names),
     ENUM(Transfer, by, by_names),
     FIELD(Transfer, via),

@@ -52,6 +52,8 @@ typedef struct Transfer {
     Shape shape;
     uint64_t bytes; /* payload, one way; for a chase, the memory that the chain is spread over */
 
+    uint64_t offset; /* of a linear copy, at both ends: bytes past the start of a page */
+
     /* Unless linear, bytes / width rows, a pitch apart. A chase has cells that are src_pitch apart. */
     uint64_t width;
     uint64_t src_pitch;

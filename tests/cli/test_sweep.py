@@ -166,6 +166,37 @@ class Faults(harness.Case):
         self.assertIsNone(cells(report)[1, 2]["mean_gb_s"])
 
 
+class Offsets(harness.Case):
+    def test_odd_offsets_and_sizes_are_copied_and_verified_by_every_engine(self):
+        chance = random.Random(8)
+        for machine, *options in (("mi210", "--engine", "kernel"), ("radeon2",), ("radeon2", "--memory", "pageable"),
+                                  (None, "--backend", "host")):
+            for offset in (1, 4095, chance.randrange(2, 4095)):
+                sizes = [1, 63, chance.randrange(64, 9000), (2 << 20) + chance.randrange(999)]
+                with self.subTest(options=options, offset=offset, sizes=sizes):
+                    gpus = ["--gpus", "0"] if machine else []
+                    report = self.report("sweep", *gpus, "--offset", offset, "--sizes", ",".join(map(str, sizes)),
+                                         *options, machine=machine)
+                    self.assertEqual({(each["status"], each["offset"]) for each in report["results"]},
+                                     {("ok", offset)})
+                    self.assertEqual({each["bytes"] for each in report["results"]}, set(sizes))
+
+    def test_damage_is_counted_from_the_first_byte_of_the_copy(self):
+        for size in (5, 3000):
+            report = self.report("-s", 0, "-d", 1, "--offset", 7, "--sizes", size, machine="radeon2",
+                                 faults=["drop:0-1"], status=1)
+            self.assertEqual([(each["bad_bytes"], each["first_bad_offset"]) for each in report["results"]],
+                             [(size, 0)])
+        flipped = [self.report("-s", 0, "-d", 1, "--offset", offset, "--sizes", 3000, machine="radeon2",
+                               faults=["corrupt:0-1"], status=1)["results"][0]["first_bad_offset"]
+                   for offset in (0, 7)]
+        self.assertEqual(flipped, [flipped[0]] * 2)
+
+    def test_an_offset_that_cannot_apply_is_refused(self):
+        self.assertIn("--offset", self.run_program("-r", "0,0", "--offset", 1, status=2).stderr)
+        self.assertIn("4095", self.run_program("-a", "--offset", 4096, status=2).stderr)
+
+
 class ReadingBack(harness.Case):
     def setUp(self):
         patch = unittest.mock.patch.object(harness, "PROGRAM", harness.BUILD / "tests" / "rocm-bw-without-kernels")
@@ -173,7 +204,7 @@ class ReadingBack(harness.Case):
         self.addCleanup(patch.stop)
 
     def test_a_gpu_without_kernels_is_still_verified(self):
-        report = self.report("-a", "-m", "2", machine="radeon2", faults=["corrupt:1-2"], status=1)
+        report = self.report("-a", "-m", "2", "--offset", 3, machine="radeon2", faults=["corrupt:1-2"], status=1)
         self.assertFalse(report["machine"]["devices"][1]["has_kernels"])
         self.assertEqual(failures(report), {(1, 2): "corrupt"})
 

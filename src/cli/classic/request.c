@@ -161,6 +161,8 @@ bool request_read(Request *request, const Options *options, Error *error)
     *request = (Request){.default_run = getenv("ROCM_BW_DEFAULT_RUN")};
     if (!choose_mode(request, &options->classic, error))
         return false;
+    if (options->offset && request->mode == MODE_READ_WRITE)
+        return error_set(error, "--offset is for copies, so it cannot be combined with -r or -w");
     return !request_measures(request) ||
            (check_lists(&options->classic, error) && choose_sizes(request, options, error) &&
             read_value(request, options->classic.value, error) && read_environment(request, options, error));

@@ -57,6 +57,7 @@ static uint64_t work_key(const Maker *maker, const Result *result, int company)
         transfer->coarse_host,
         transfer->shape,
         transfer->bytes,
+        transfer->offset,
         transfer->width,
         transfer->src_pitch,
         transfer->dst_pitch,
