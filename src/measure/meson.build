@@ -21,6 +21,7 @@ sources += files(
   'staged.c',
   'supervisor.c',
   'tuner.c',
+  'twins.c',
   'verifier.c',
   'work.c',
   'worker.c',

@@ -11,7 +11,7 @@ static Report *report_of(const Runner *runner)
     return runner->remote.report;
 }
 
-void runner_publish(Runner *runner, const Result *result)
+static void store(Runner *runner, const Result *result)
 {
     const Watcher *watcher = &runner->remote.options.watcher;
     Result *stored = &report_of(runner)->results[result->transfer.ticket];
@@ -19,6 +19,18 @@ void runner_publish(Runner *runner, const Result *result)
     *stored = *result;
     if (watcher->result)
         watcher->result(watcher->context, stored);
+}
+
+void runner_publish(Runner *runner, const Result *result)
+{
+    store(runner, result);
+    for (int i = 0; i < runner->twins.count; i++) {
+        const Twin *twin = &runner->twins.items[i];
+        if (twin->original != result->transfer.ticket)
+            continue;
+        Result shared = twins_share(result, &report_of(runner)->results[twin->ticket].transfer);
+        store(runner, &shared);
+    }
 }
 
 /* False if it cost the worker its life. */

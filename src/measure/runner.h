@@ -3,6 +3,7 @@
 
 #include "measure/controls.h"
 #include "measure/remote.h"
+#include "measure/twins.h"
 
 typedef struct Runner {
     Remote remote;
@@ -11,11 +12,12 @@ typedef struct Runner {
 
     /* Of the plan under way. A transfer's ticket is its result's index in the report. */
     Controls controls;
+    Twins twins;
     int done;
     int total;
 } Runner;
 
-/* Puts a final result in the report, and tells the watcher. */
+/* Puts a final result in the report, for its transfer and any twins of that, and tells the watcher. */
 void runner_publish(Runner *runner, const Result *result);
 
 void runner_run(Runner *runner, const Round *round);

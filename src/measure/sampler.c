@@ -13,6 +13,9 @@
 #define FEWEST_NOISY_SAMPLES 5
 #define STANDARD_ERROR 0.0025
 
+/* Long samples average the noise out by themselves: once they add up to this, the fewest are enough. */
+#define AMPLE_TIME_NS 100e6
+
 /* A figure that will not settle is given up on after this much. */
 #define MOST_SAMPLES 24
 #define MOST_TIME_NS 20e6
@@ -62,7 +65,7 @@ uint64_t sampler_wanted(const Sampler *sampler, const Timing *timing)
     if (count < FEWEST_SAMPLES)
         return FEWEST_SAMPLES - count;
     Summary summary = sampler_summary(sampler);
-    if (summary.settled)
+    if (summary.settled || summary.mean_ns * (double)count >= AMPLE_TIME_NS)
         return 0;
     if (count < FEWEST_NOISY_SAMPLES)
         return FEWEST_NOISY_SAMPLES - count;

@@ -115,17 +115,20 @@ bool supervisor_run(Supervisor *supervisor, const Plan *plan, Error *error)
             free(round.transfers);
     }
     if (fits) {
+        runner->total = report->result_count - first_result;
+        runner->done = runner->total - plan_transfer_count(&runnable);
+        runner->twins = twins_take_out(&report->machine, &runnable);
         if (!runner->remote.options.serial)
             packer_pack(&supervisor->budget, &runnable);
         put_local_rounds_last(&report->machine, &runnable);
-        runner->total = report->result_count - first_result;
-        runner->done = runner->total - plan_transfer_count(&runnable);
         for (int i = first_result; i < report->result_count; i++)
             if (report->results[i].cause != CAUSE_CUT_SHORT)
                 runner_publish(runner, &report->results[i]);
         run_rounds(supervisor, &runnable);
         gauge_count_errors(&runner->remote.gauge);
         controls_free(&runner->controls);
+        free(runner->twins.items);
+        runner->twins = (Twins){};
     } else {
         report->result_count = first_result;
         budget_advise(&supervisor->budget, plan, error);

@@ -166,6 +166,28 @@ class Faults(harness.Case):
         self.assertIsNone(cells(report)[1, 2]["mean_gb_s"])
 
 
+class Twins(harness.Case):
+    def rounds(self, *args, **options):
+        """The round and the status of each copy by the runtime, by test."""
+        results = self.report("all", "--sizes", "1M", *args, **options)["results"]
+        return {each["test"]: (each["round"], each["status"]) for each in results if each["engine"] == "copy"}
+
+    def test_tests_that_come_to_the_same_work_share_one_measurement_and_its_fate(self):
+        rounds = self.rounds("--gpus", "0", machine="radeon2", faults=["corrupt:0-1"], status=1)
+        self.assertEqual(rounds["host-to-all"], rounds["host-to-device"])
+        self.assertEqual(rounds["all-to-host"], rounds["device-to-host"])
+        self.assertEqual((rounds["host-to-device"][1], rounds["device-to-host"][1]), ("corrupt", "ok"))
+        self.assertNotEqual(rounds["device-to-host"][0], rounds["pageable-to-host"][0])
+
+    def test_with_two_gpus_they_are_different_work(self):
+        rounds = self.rounds(machine="radeon2")
+        self.assertNotEqual(rounds["host-to-all"][0], rounds["host-to-device"][0])
+
+    def test_a_size_that_is_named_twice_is_measured_twice(self):
+        results = self.report("-s", 0, "-d", 1, "-m", "1,1", machine="radeon2")["results"]
+        self.assertEqual((len(results), len({each["round"] for each in results})), (2, 2))
+
+
 class Offsets(harness.Case):
     def test_odd_offsets_and_sizes_are_copied_and_verified_by_every_engine(self):
         chance = random.Random(8)

@@ -44,6 +44,16 @@ static void a_noisy_figure_gets_more_samples_but_not_without_end(void **)
     assert_in_range(samples_taken(0.5, (Timing){.brief = true}), 5, 8);
 }
 
+static void three_long_samples_are_enough_however_noisy(void **)
+{
+    Sampler sampler = sampler_of((const double[]){40e6, 50e6}, 2);
+    assert_int_equal(sampler_wanted(&sampler, &(Timing){}), 1);
+    sampler_add(&sampler, 60e6);
+    assert_int_equal(sampler_wanted(&sampler, &(Timing){}), 0);
+    assert_false(sampler_summary(&sampler).settled);
+    sampler_free(&sampler);
+}
+
 /* Two copies of 1000 bytes: a concurrent round, or else one two-way transfer. */
 static void measure(Span first, Span second, bool concurrent, Result results[2])
 {
@@ -110,6 +120,7 @@ int main()
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_mean_leaves_out_only_the_slowest),
         cmocka_unit_test(a_noisy_figure_gets_more_samples_but_not_without_end),
+        cmocka_unit_test(three_long_samples_are_enough_however_noisy),
         cmocka_unit_test(concurrent_copies_are_timed_from_the_first_start),
         cmocka_unit_test(copies_that_ran_in_turn_get_only_their_bytes_over_the_common_span),
         cmocka_unit_test(the_closed_sum_and_the_poison_agree_with_the_bytes),
