@@ -11,6 +11,7 @@ from fleet import write_hosts
 BUILD = Path(__file__).resolve().parents[2] / "build"
 FORMATS = ["text", "json", "csv", "markdown", "html", "prometheus"]
 SIZES = ["1", "4099", "1M", "67108877", "1G", "8G"]
+OFFSETS = [1, 60, 4095]
 
 
 def on_this_machine(args, folder):
@@ -23,6 +24,8 @@ def on_this_machine(args, folder):
         yield [flag, "0,0", "-m", 256], [args.likwid, "-t", kernel, "-W", "M0:256MB"]
     for size in SIZES:
         yield ["-s", 0, "-d", int(gpu), "--sizes", size], None
+    for offset in OFFSETS:
+        yield ["-s", 0, "-d", int(gpu), "--sizes", "67108877", "--offset", offset], None
     for words in ("batch", "sweep", "sweep --sizes shmoo", "fill", "strided", "latency", "check --quick", "check",
                   "check --full", "strided --type float --count 1000003 --src-stride 7 --dst-stride 5"):
         yield words.split(), None
