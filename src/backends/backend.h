@@ -41,13 +41,15 @@ typedef struct Work {
     WorkKind kind;
     KernelId kernel;
     KernelArgs args; /* the back end sets `items`; all addresses are as the executor sees them */
+    /* KERNEL_COPY, where the back end `exchanges`: if not 0, as many bytes go back in the same launch. */
+    uint64_t back_dst;
+    uint64_t back_src;
     unsigned value_bytes;
     unsigned groups_per_unit; /* at most, for each compute unit; 0 leaves it to the back end */
     int executor;
     int src_device; /* whose memory args.src is in; the executor if there is no source */
     int dst_device;
     bool pageable;      /* WORK_COPY: the host's end is POOL_PAGEABLE */
-    bool opposed;       /* a copy the other way runs at the same time */
     bool beside_caller; /* on a CPU: the caller works on meanwhile, so its processor takes no part */
     bool takes_turns;   /* never timed or gated, so it may wait for other such work on its executor */
     bool stamp_start;   /* take the time at which it starts */
@@ -85,6 +87,8 @@ typedef struct Backend Backend;
 typedef struct BackendOps {
     /* Whether its kernels' grids are a guess, which a search over Work.groups_per_unit may beat. */
     bool wants_tuning;
+    /* Whether it takes Work.back_dst. One kernel keeps a link's directions in step, as two cannot. */
+    bool exchanges;
 
     /* Frees everything. Only when no work is in flight. */
     void (*close)(Backend *backend);

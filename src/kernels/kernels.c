@@ -297,6 +297,39 @@ INLINE void collect_item(const KernelArgs *args, uint32_t item)
 
 KERNEL_LIST(DEFINE_KERNEL)
 
+#if defined(__NVPTX__)
+/* Two copies of one length. Each item works for both, so that writes to a link wait for its reads. */
+ENTRY void rocm_bw_exchange(KernelArgs there, KernelArgs back)
+{
+    uint32_t item = (uint32_t)ITEM_INDEX;
+    uint64_t head = (0 - there.dst) % VECTOR_BYTES;
+    uint64_t phases = (there.dst ^ there.src) | (there.dst ^ back.dst) | (there.dst ^ back.src);
+    if (phases % VECTOR_BYTES != 0 || head > there.width)
+        head = there.width;
+    uint64_t end = head + (there.width - head) / VECTOR_BYTES * VECTOR_BYTES;
+    uint64_t step = there.items * VECTOR_BYTES;
+    for (uint64_t at = head + (uint64_t)item * VECTOR_BYTES; at < end; at += EXCHANGE_UNROLL * step) {
+        Vector held[EXCHANGE_UNROLL][2];
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < EXCHANGE_UNROLL; i++)
+            if (at + i * step < end) {
+                held[i][0] = AT(Vector, there.src + at + i * step);
+                held[i][1] = AT(Vector, back.src + at + i * step);
+            }
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < EXCHANGE_UNROLL; i++)
+            if (at + i * step < end) {
+                STORE_VECTOR(back.dst + at + i * step, held[i][1]);
+                STORE_VECTOR(there.dst + at + i * step, held[i][0]);
+            }
+    }
+    copy_bytes(&there, item, 0, head);
+    copy_bytes(&back, item, 0, head);
+    copy_bytes(&there, item, end, there.width);
+    copy_bytes(&back, item, end, there.width);
+}
+#endif
+
 #if !ON_GPU
 #include "kernels/host.h"
 

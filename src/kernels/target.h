@@ -20,6 +20,7 @@
 #else
 #define DEVICE
 #define ENTRY __attribute__((nvptx_kernel))
+#define EXCHANGE_UNROLL 2
 #endif
 
 #if defined(__AMDGCN__)

@@ -27,17 +27,42 @@ bool burst_can_stamp(const Machine *machine, const Burst *burst)
     return can;
 }
 
+/* Whether a flow is the way back of one GPU's two-way kernel copy, and goes in the launch of the way there.
+ */
+static bool rides_along(const Arena *arena, const Burst *burst, int index)
+{
+    if (index == 0 || index == burst->flow_count)
+        return false;
+    const Flow *there = burst->flows[index - 1];
+    const Flow *back = burst->flows[index];
+    return there->position == back->position && there->executor == back->executor &&
+           back->transfer.op == OP_COPY && back->transfer.engine == ENGINE_KERNEL &&
+           back->transfer.shape == SHAPE_LINEAR &&
+           dispatcher_backend(arena->dispatcher, back->executor)->ops->exchanges;
+}
+
+static Work work_with_rider(const Arena *arena, const Burst *burst, int index, int slot)
+{
+    Work work = work_for_slot(arena, burst->flows[index], slot);
+    if (rides_along(arena, burst, index + 1)) {
+        KernelArgs back = work_for_slot(arena, burst->flows[index + 1], slot).args;
+        work.back_dst = back.dst;
+        work.back_src = back.src;
+    }
+    return work;
+}
+
 static Span run_on_host_clock(Arena *arena, const Burst *burst)
 {
     Work *works = allocate((size_t)burst->flow_count, sizeof(Work));
     for (int i = 0; i < burst->flow_count; i++)
-        works[i] = work_for_slot(arena, burst->flows[i], 0);
+        works[i] = work_with_rider(arena, burst, i, 0);
     int64_t start_ns = clock_measure_ns();
     for (uint64_t done = 1; done <= burst->repeats; done++) {
         for (int i = 0; i < burst->flow_count; i++) {
             if (burst->flows[i]->transfer.engine == ENGINE_STAGED)
                 staged_copy(arena, burst->flows[i], &works[i]);
-            else
+            else if (!rides_along(arena, burst, i))
                 dispatcher_submit(arena->dispatcher, burst->flows[i]->lane, &works[i]);
         }
         if (burst->await_each || done % LANE_WORK_MAX == 0 || done == burst->repeats)
@@ -48,14 +73,14 @@ static Span run_on_host_clock(Arena *arena, const Burst *burst)
     return span;
 }
 
-static void submit_chain(Arena *arena, const Burst *burst, const Flow *flow)
+static void submit_chain(Arena *arena, const Burst *burst, int index)
 {
     for (int slot = 0; slot < burst->slots; slot++) {
-        Work work = work_for_slot(arena, flow, slot);
+        Work work = work_with_rider(arena, burst, index, slot);
         for (uint64_t repeat = 0; repeat < burst->repeats; repeat++) {
             work.stamp_start = repeat == 0;
             work.stamp_end = repeat + 1 == burst->repeats;
-            dispatcher_submit(arena->dispatcher, flow->lane, &work);
+            dispatcher_submit(arena->dispatcher, burst->flows[index]->lane, &work);
         }
     }
 }
@@ -67,13 +92,15 @@ static bool run_stamped(Arena *arena, const Burst *burst, Span *spans, int lane_
     int64_t start_ns = clock_measure_ns();
     backend->ops->close_gate(backend);
     for (int i = 0; i < burst->flow_count; i++)
-        submit_chain(arena, burst, burst->flows[i]);
+        if (!rides_along(arena, burst, i))
+            submit_chain(arena, burst, i);
     backend->ops->open_gate(backend);
 
     double shortest_ns = 1;
     Span all = {INFINITY, -INFINITY};
+    double stamps_ns[CHAIN_MAX][2] = {};
     for (int i = 0; i < burst->flow_count; i++) {
-        double stamps_ns[CHAIN_MAX][2] = {};
+        /* A rider's lane is idle, so it keeps the stamps of the flow before it. */
         int lane = burst->flows[i]->lane;
         dispatcher_wait(dispatcher, lane, &stamps_ns[0][0]);
         for (int slot = 0; slot < burst->slots; slot++) {

@@ -14,7 +14,6 @@ static Work describe(const Flow *flow)
         .executor = flow->executor,
         .src_device = transfer->src,
         .dst_device = transfer->dst,
-        .opposed = transfer->two_way,
         .pageable = flow->src.pool == POOL_PAGEABLE || flow->dst.pool == POOL_PAGEABLE,
     };
     if (flow->src.slot_bytes)

@@ -50,6 +50,31 @@ static void pitched_copies_leave_the_gaps_alone(void **)
         skip();
 }
 
+static void an_exchange_goes_both_ways(void **)
+{
+    if (!rig.backend->ops->exchanges)
+        skip();
+    rig_need_kernels();
+    for (int turn = 0; turn < 2 * REGION_TURNS; turn++) {
+        Region region = region_linear(turn / 2);
+        if (turn % 2)
+            region.src_offset = region.dst_offset;
+        Area own[] = {area_on_executor(REGION_BUFFER_BYTES), area_on_executor(REGION_BUFFER_BYTES)};
+        Area far[] = {area_on_host(REGION_BUFFER_BYTES), area_on_host(REGION_BUFFER_BYTES)};
+        Work work = region_work(&region, WORK_KERNEL, KERNEL_COPY, &own[0], &far[0]);
+        KernelArgs back = region_work(&region, WORK_KERNEL, KERNEL_COPY, &far[1], &own[1]).args;
+        work.back_dst = back.dst;
+        work.back_src = back.src;
+        assert_true(copy_and_verify(&region, work, &own[0], &far[0]));
+        reference_copy(&region, &far[1], &own[1]);
+        area_verify(&far[1]);
+        for (int i = 0; i < 2; i++) {
+            area_destroy(&own[i]);
+            area_destroy(&far[i]);
+        }
+    }
+}
+
 static void fills_repeat_the_low_bytes_of_the_value(void **)
 {
     if (!rig_on_gpu())
@@ -120,6 +145,7 @@ int test_copies()
         cmocka_unit_test(linear_copies_take_any_address_and_length),
         cmocka_unit_test(pageable_memory_is_copied_both_ways),
         cmocka_unit_test(pitched_copies_leave_the_gaps_alone),
+        cmocka_unit_test(an_exchange_goes_both_ways),
         cmocka_unit_test(fills_repeat_the_low_bytes_of_the_value),
         cmocka_unit_test(the_executor_pushes_to_and_pulls_from_each_peer),
     };

@@ -210,6 +210,7 @@ static void cuda_close(Backend *backend)
 }
 
 static const BackendOps cuda_ops = {
+    .exchanges = true,
     .close = cuda_close,
     .allocate = cuda_allocate,
     .release = cuda_release,

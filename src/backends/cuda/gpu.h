@@ -1,7 +1,7 @@
 /* One GPU in use: its context, its streams, and its clock set against the host's. */
 #pragma once
 
-#include "backends/cuda/driver.h"
+#include "backends/cuda/module.h"
 
 /* A stream, which serves one lane from its first piece of work until it is awaited. */
 typedef struct Queue {
@@ -19,8 +19,8 @@ typedef struct Queue {
 typedef struct Gpu {
     const Driver *driver;
     const Device *device;
-    CUcontext context;                /* nullptr until first used */
-    CUfunction kernels[KERNEL_COUNT]; /* nullptr until one is first run */
+    CUcontext context; /* nullptr until first used */
+    Module module;     /* loaded when a kernel is first run */
     Queue **queues;
     int queue_count;
     CUevent anchor;    /* nullptr until the clock is first set */

@@ -34,15 +34,17 @@ bool module_suits(const Device *gpu)
     return false;
 }
 
-bool module_load(const Driver *driver, const Device *gpu, CUfunction kernels[KERNEL_COUNT], Error *error)
+bool module_load(const Driver *driver, const Device *gpu, Module *module, Error *error)
 {
-    CUmodule module = nullptr;
+    CUmodule handle = nullptr;
     CUresult result = CUDA_ERROR_NO_BINARY_FOR_GPU;
     /* A driver refuses machine code from a toolkit that is a major release ahead of it. */
     for (const Embedded *image = cuda_images; result != CUDA_SUCCESS && image->name; image++)
         if (runs_on(image, gpu))
-            result = driver->ModuleLoadData(&module, image->data);
+            result = driver->ModuleLoadData(&handle, image->data);
     for (int i = 0; result == CUDA_SUCCESS && i < KERNEL_COUNT; i++)
-        result = driver->ModuleGetFunction(&kernels[i], module, kernel_symbol((KernelId)i));
+        result = driver->ModuleGetFunction(&module->kernels[i], handle, kernel_symbol((KernelId)i));
+    if (result == CUDA_SUCCESS)
+        result = driver->ModuleGetFunction(&module->exchange, handle, "rocm_bw_exchange");
     return driver_check(driver, result, "load the kernels", error);
 }

@@ -3,9 +3,13 @@
 
 #include "backends/cuda/driver.h"
 
+typedef struct Module {
+    CUfunction kernels[KERNEL_COUNT];
+    CUfunction exchange; /* nullptr until all are loaded */
+} Module;
+
 /* Whether this program has kernels that the GPU can run. */
 bool module_suits(const Device *gpu);
 
 /* Loads them into the current context. */
-[[nodiscard]] bool module_load(const Driver *driver, const Device *gpu, CUfunction kernels[KERNEL_COUNT],
-                               Error *error);
+[[nodiscard]] bool module_load(const Driver *driver, const Device *gpu, Module *module, Error *error);

@@ -1,6 +1,5 @@
 #include "backends/cuda/work.h"
 
-#include "backends/cuda/module.h"
 #include "backends/grid.h"
 
 /* CU_DEVICE_ATTRIBUTE_MAX_PITCH, on every GPU that these drivers serve. */
@@ -10,8 +9,8 @@
 #define PCIE_READ_GROUPS 40U
 #define PCIE_WRITE_GROUPS 10U
 
-/* Both ways at once. Requests to read share a direction with writes, and more of them starve the writes. */
-#define OPPOSED_READ_GROUPS 30U
+/* Both ways at once. Requests to read share a direction with writes, and more of them only wait longer. */
+#define PCIE_EXCHANGE_GROUPS 24U
 
 #define ITEM_BYTES 32
 #define FILL_ITEM_BYTES 64
@@ -102,24 +101,29 @@ static unsigned count_groups(const Machine *machine, const Work *work)
         return grid_groups_to_cover(
             work, work->kernel == KERNEL_PATTERN && work->args.rows == 1 ? FILL_ITEM_BYTES : ITEM_BYTES);
     unsigned groups = grid_groups(work, crosses_link, machine->devices[work->executor].compute_units);
-    if (work->kernel == KERNEL_COPY && is_pcie_host(machine, work, work->src_device))
-        return MIN(groups, work->opposed ? OPPOSED_READ_GROUPS : PCIE_READ_GROUPS);
-    if (work->kernel == KERNEL_COPY && is_pcie_host(machine, work, work->dst_device))
-        return MIN(groups, PCIE_WRITE_GROUPS);
-    return groups;
+    bool reads_host = is_pcie_host(machine, work, work->src_device);
+    if (work->kernel != KERNEL_COPY || !(reads_host || is_pcie_host(machine, work, work->dst_device)))
+        return groups;
+    if (work->back_dst)
+        return MIN(groups, PCIE_EXCHANGE_GROUPS);
+    return MIN(groups, reads_host ? PCIE_READ_GROUPS : PCIE_WRITE_GROUPS);
 }
 
 static bool launch(const Machine *machine, Gpu *gpu, CUstream stream, const Work *work, Error *error)
 {
     const Driver *driver = gpu->driver;
-    if (!gpu->kernels[work->kernel] && !module_load(driver, gpu->device, gpu->kernels, error))
+    if (!gpu->module.exchange && !module_load(driver, gpu->device, &gpu->module, error))
         return false;
     unsigned groups = count_groups(machine, work);
     KernelArgs args = work->args;
     args.items = (uint64_t)groups * KERNEL_GROUP_ITEMS;
-    void *parameters[] = {&args};
-    CUresult result = driver->LaunchKernel(gpu->kernels[work->kernel], groups, 1, 1, KERNEL_GROUP_ITEMS, 1, 1,
-                                           0, stream, parameters, nullptr);
+    KernelArgs back = args;
+    back.dst = work->back_dst;
+    back.src = work->back_src;
+    void *parameters[] = {&args, &back}; /* the driver reads as many as the kernel takes */
+    CUfunction kernel = work->back_dst ? gpu->module.exchange : gpu->module.kernels[work->kernel];
+    CUresult result =
+        driver->LaunchKernel(kernel, groups, 1, 1, KERNEL_GROUP_ITEMS, 1, 1, 0, stream, parameters, nullptr);
     return driver_check(driver, result, "start a kernel", error);
 }
 
