@@ -51,6 +51,7 @@ typedef struct Work {
     int dst_device;
     bool pageable;      /* WORK_COPY: the host's end is POOL_PAGEABLE */
     bool beside_caller; /* on a CPU: the caller works on meanwhile, so its processor takes no part */
+    bool repeats_last;  /* the same as the lane's last work, so it need not wait to see what that wrote */
     bool takes_turns;   /* never timed or gated, so it may wait for other such work on its executor */
     bool stamp_start;   /* take the time at which it starts */
     bool stamp_end;     /* take the time at which all of it has ended */

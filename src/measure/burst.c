@@ -60,6 +60,7 @@ static Span run_on_host_clock(Arena *arena, const Burst *burst)
     int64_t start_ns = clock_measure_ns();
     for (uint64_t done = 1; done <= burst->repeats; done++) {
         for (int i = 0; i < burst->flow_count; i++) {
+            works[i].repeats_last = done > 1 && !burst->await_each;
             if (burst->flows[i]->transfer.engine == ENGINE_STAGED)
                 staged_copy(arena, burst->flows[i], &works[i]);
             else if (!rides_along(arena, burst, i))
@@ -78,6 +79,7 @@ static void submit_chain(Arena *arena, const Burst *burst, int index)
     for (int slot = 0; slot < burst->slots; slot++) {
         Work work = work_with_rider(arena, burst, index, slot);
         for (uint64_t repeat = 0; repeat < burst->repeats; repeat++) {
+            work.repeats_last = repeat > 0;
             work.stamp_start = repeat == 0;
             work.stamp_end = repeat + 1 == burst->repeats;
             dispatcher_submit(arena->dispatcher, burst->flows[index]->lane, &work);

@@ -26,6 +26,9 @@ static bool bind_calls(Driver *driver, void *library, Error *error)
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         if (!bind_symbol(library, calls[i].symbol, calls[i].call, error))
             return false;
+#if CUDA_VERSION >= 11080
+    *(void **)&driver->LaunchKernelEx = dlsym(library, "cuLaunchKernelEx");
+#endif
     return true;
 }
 

@@ -55,6 +55,10 @@ typedef struct Driver {
 #define DRIVER_MEMBER(name, suffix) typeof(cu##name) *name;
     DRIVER_CALLS(DRIVER_MEMBER)
 #undef DRIVER_MEMBER
+#if CUDA_VERSION >= 11080
+    typeof(cuLaunchKernelEx)
+        *LaunchKernelEx; /* nullptr before 11.8, whose drivers know no GPU that needs it */
+#endif
 } Driver;
 
 /* Loads and starts the driver, which stays for the life of the process, and names it in `environment`. */

@@ -8,6 +8,9 @@ typedef struct Module {
     CUfunction exchange; /* nullptr until all are loaded */
 } Module;
 
+/* 90 for "sm_90". */
+long module_capability(const char *processor);
+
 /* Whether this program has kernels that the GPU can run. */
 bool module_suits(const Device *gpu);
 

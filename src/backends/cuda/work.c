@@ -12,6 +12,8 @@
 /* Both ways at once. Requests to read share a direction with writes, and more of them only wait longer. */
 #define PCIE_EXCHANGE_GROUPS 24U
 
+#define HOPPER 90
+
 #define ITEM_BYTES 32
 #define FILL_ITEM_BYTES 64
 
@@ -109,6 +111,26 @@ static unsigned count_groups(const Machine *machine, const Work *work)
     return MIN(groups, reads_host ? PCIE_READ_GROUPS : PCIE_WRITE_GROUPS);
 }
 
+/*
+ * From Hopper on, a launch may start as soon as the groups of the one before have exited, without waiting for
+ * their writes to be flushed ("programmatic dependent launch"). That saves a repeated fill about a
+ * microsecond.
+ */
+static CUresult start_kernel(const Gpu *gpu, CUfunction kernel, unsigned groups, CUstream stream,
+                             void **parameters, [[maybe_unused]] bool early)
+{
+#if CUDA_VERSION >= 11080
+    if (early && gpu->driver->LaunchKernelEx && module_capability(gpu->device->gfx) >= HOPPER) {
+        CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                     .value.programmaticStreamSerializationAllowed = 1};
+        CUlaunchConfig config = {groups, 1, 1, KERNEL_GROUP_ITEMS, 1, 1, 0, stream, &overlap, 1};
+        return gpu->driver->LaunchKernelEx(&config, kernel, parameters, nullptr);
+    }
+#endif
+    return gpu->driver->LaunchKernel(kernel, groups, 1, 1, KERNEL_GROUP_ITEMS, 1, 1, 0, stream, parameters,
+                                     nullptr);
+}
+
 static bool launch(const Machine *machine, Gpu *gpu, CUstream stream, const Work *work, Error *error)
 {
     const Driver *driver = gpu->driver;
@@ -122,8 +144,8 @@ static bool launch(const Machine *machine, Gpu *gpu, CUstream stream, const Work
     back.src = work->back_src;
     void *parameters[] = {&args, &back}; /* the driver reads as many as the kernel takes */
     CUfunction kernel = work->back_dst ? gpu->module.exchange : gpu->module.kernels[work->kernel];
-    CUresult result =
-        driver->LaunchKernel(kernel, groups, 1, 1, KERNEL_GROUP_ITEMS, 1, 1, 0, stream, parameters, nullptr);
+    bool early = work->repeats_last && work->kernel == KERNEL_PATTERN;
+    CUresult result = start_kernel(gpu, kernel, groups, stream, parameters, early);
     return driver_check(driver, result, "start a kernel", error);
 }
 
