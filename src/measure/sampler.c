@@ -13,6 +13,10 @@
 #define FEWEST_NOISY_SAMPLES 5
 #define STANDARD_ERROR 0.0025
 
+/* Only samples as alike as this, or a few ticks of a GPU's clock apart, end the sampling at the fewest. */
+#define CLOCKWORK 0.0002
+#define FEW_TICKS_NS 40
+
 /* Long samples average the noise out by themselves: once they add up to this, the fewest are enough. */
 #define AMPLE_TIME_NS 100e6
 
@@ -57,7 +61,15 @@ Summary sampler_summary(const Sampler *sampler)
     return summary;
 }
 
-uint64_t sampler_wanted(const Sampler *sampler, const Timing *timing)
+static bool is_clockwork(const Sampler *sampler, double min_ns)
+{
+    for (int i = 0; i < sampler->count; i++)
+        if (sampler->times_ns[i] - min_ns > fmax(min_ns * CLOCKWORK, FEW_TICKS_NS))
+            return false;
+    return true;
+}
+
+uint64_t sampler_wanted(const Sampler *sampler, const Timing *timing, bool may_wander)
 {
     uint64_t count = (uint64_t)sampler->count;
     if (timing->samples)
@@ -65,10 +77,12 @@ uint64_t sampler_wanted(const Sampler *sampler, const Timing *timing)
     if (count < FEWEST_SAMPLES)
         return FEWEST_SAMPLES - count;
     Summary summary = sampler_summary(sampler);
-    if (summary.settled || summary.mean_ns * (double)count >= AMPLE_TIME_NS)
+    if (is_clockwork(sampler, summary.min_ns) || summary.mean_ns * (double)count >= AMPLE_TIME_NS)
         return 0;
     if (count < FEWEST_NOISY_SAMPLES)
         return FEWEST_NOISY_SAMPLES - count;
+    if (summary.settled && (!may_wander || timing->brief))
+        return 0;
     double affordable = ceil((timing->brief ? MOST_BRIEF_TIME_NS : MOST_TIME_NS) / summary.mean_ns);
     uint64_t most = (uint64_t)fmin(affordable, MOST_SAMPLES);
     return MIN(count, most - MIN(count, most));

@@ -23,5 +23,8 @@ void sampler_free(Sampler *sampler);
 /* Needs at least one sample. */
 Summary sampler_summary(const Sampler *sampler);
 
-/* How many more samples to take before asking again: 0 when there are enough. */
-uint64_t sampler_wanted(const Sampler *sampler, const Timing *timing);
+/*
+ * How many more samples to take before asking again: 0 when there are enough. A host link `may_wander`: it
+ * can hold one rate for ten samples and then another, so a few that agree would give too small a spread.
+ */
+uint64_t sampler_wanted(const Sampler *sampler, const Timing *timing, bool may_wander);

@@ -4,6 +4,7 @@
 #include "measure/pattern.h"
 #include "measure/verifier.h"
 #include "measure/work.h"
+#include "model/route.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -185,9 +186,11 @@ static bool needs_trial(const Run *run, const Flow *flow)
 static uint64_t samples_wanted(const Run *run, const Series *series)
 {
     uint64_t wanted = 0;
-    for (int i = 0; i < run->round->transfer_count; i++)
+    for (int i = 0; i < run->round->transfer_count; i++) {
+        bool may_wander = route_is_host(route_of(run->machine, &run->round->transfers[i]));
         if (run->results[i].status == STATUS_OK)
-            wanted = MAX(wanted, sampler_wanted(&series[i].own, &run->round->timing));
+            wanted = MAX(wanted, sampler_wanted(&series[i].own, &run->round->timing, may_wander));
+    }
     return wanted;
 }
 

@@ -28,7 +28,7 @@ static int samples_taken(double noise, Timing timing)
 {
     Sampler sampler = {};
     uint64_t random = 7;
-    while (sampler_wanted(&sampler, &timing) > 0)
+    while (sampler_wanted(&sampler, &timing, false) > 0)
         sampler_add(&sampler, 1e6 * (1 + noise * (double)random_below(&random, 1000) / 1000));
     int count = sampler.count;
     sampler_free(&sampler);
@@ -37,7 +37,8 @@ static int samples_taken(double noise, Timing timing)
 
 static void a_noisy_figure_gets_more_samples_but_not_without_end(void **)
 {
-    assert_int_equal(samples_taken(0.001, (Timing){.samples = 0}), 3);
+    assert_int_equal(samples_taken(0.0001, (Timing){}), 3);
+    assert_int_equal(samples_taken(0.002, (Timing){}), 5);
     assert_in_range(samples_taken(0.5, (Timing){.samples = 0}), 10, 100);
     assert_int_equal(samples_taken(0.001, (Timing){.samples = 200}), 200);
     assert_int_equal(samples_taken(0.5, (Timing){.samples = 1}), 1);
@@ -47,10 +48,19 @@ static void a_noisy_figure_gets_more_samples_but_not_without_end(void **)
 static void three_long_samples_are_enough_however_noisy(void **)
 {
     Sampler sampler = sampler_of((const double[]){40e6, 50e6}, 2);
-    assert_int_equal(sampler_wanted(&sampler, &(Timing){}), 1);
+    assert_int_equal(sampler_wanted(&sampler, &(Timing){}, true), 1);
     sampler_add(&sampler, 60e6);
-    assert_int_equal(sampler_wanted(&sampler, &(Timing){}), 0);
+    assert_int_equal(sampler_wanted(&sampler, &(Timing){}, true), 0);
     assert_false(sampler_summary(&sampler).settled);
+    sampler_free(&sampler);
+}
+
+static void a_host_link_that_changes_level_shows_it_in_its_spread(void **)
+{
+    Sampler sampler = {};
+    while (sampler_wanted(&sampler, &(Timing){}, true) > 0)
+        sampler_add(&sampler, (sampler.count < 9 ? 1.21e6 : 1.26e6) + 1e3 * (sampler.count % 2));
+    assert_true(sampler_summary(&sampler).spread > 0.015);
     sampler_free(&sampler);
 }
 
@@ -121,6 +131,7 @@ int main()
         cmocka_unit_test(the_mean_leaves_out_only_the_slowest),
         cmocka_unit_test(a_noisy_figure_gets_more_samples_but_not_without_end),
         cmocka_unit_test(three_long_samples_are_enough_however_noisy),
+        cmocka_unit_test(a_host_link_that_changes_level_shows_it_in_its_spread),
         cmocka_unit_test(concurrent_copies_are_timed_from_the_first_start),
         cmocka_unit_test(copies_that_ran_in_turn_get_only_their_bytes_over_the_common_span),
         cmocka_unit_test(the_closed_sum_and_the_poison_agree_with_the_bytes),
