@@ -3,10 +3,6 @@
 /* Below this, hand-overs cost more than they overlap. */
 #define SMALLEST_CHUNK (512 * KIB)
 
-/* Measured on an H100: smaller chunks gain a tenth on the way to a GPU, and lose a third on the way back. */
-#define LARGEST_CHUNK_TO_GPU (4 * MIB)
-#define FEWEST_CHUNKS_TO_GPU 16
-
 typedef enum Leg { LEG_INTO_RING, LEG_OUT_OF_RING } Leg;
 
 typedef struct Pipeline {
@@ -55,17 +51,13 @@ static void submit_leg(const Pipeline *pipeline, Leg leg, Chunk chunk)
 }
 
 /*
- * The threads are the slower leg, and the link's time for one chunk is not hidden behind them: the last on
- * the way to a GPU, the first on the way back. So chunks shrink towards that end. One past the last is empty.
+ * One leg is idle during the first chunk and the other during the last, so chunks are small at both ends. In
+ * between they grow, since each costs the link a few microseconds. One past the last is empty.
  */
 static Chunk chunk_at(const Pipeline *pipeline, uint64_t number, uint64_t offset)
 {
-    uint64_t bytes = pipeline->whole->args.width;
-    uint64_t left = bytes - offset;
-    bool to_gpu = pipeline->whole->dst_device == pipeline->flow->executor;
-    uint64_t largest_to_gpu = MIN(bytes / FEWEST_CHUNKS_TO_GPU, LARGEST_CHUNK_TO_GPU);
-    uint64_t tapered = to_gpu ? MIN(left / 3, largest_to_gpu) : offset / 2;
-    uint64_t wanted = MAX(roundup(tapered, PAGE_BYTES), SMALLEST_CHUNK);
+    uint64_t left = pipeline->whole->args.width - offset;
+    uint64_t wanted = MAX(roundup(MIN(offset, left / 2), PAGE_BYTES), SMALLEST_CHUNK);
     return (Chunk){number, offset, MIN(MIN(wanted, left), STAGED_CHUNK_BYTES)};
 }
 
