@@ -6,6 +6,10 @@
 #define STRIDED_BYTES (32 * MIB)
 #define STRIDED_ELEMENT_BYTES 8
 
+/* With both directions of a host link full, starting and ending take about 12 us, or 1% of the usual size. */
+#define TWO_WAY_BYTES (256 * MIB)
+#define TWO_WAY_GPUS_MAX 2 /* so that they fit in the memory that we may pin */
+
 /* Where the data flows, for each subject. */
 typedef enum Route { ROUTE_FROM_HOST, ROUTE_TO_HOST, ROUTE_WITHIN, ROUTE_PEERS } Route;
 
@@ -49,6 +53,14 @@ typedef struct Figure {
     uint64_t bytes;
 } Figure;
 
+/* For copies to and from the host at once. 0 is the usual size. */
+static uint64_t two_way_bytes(const Workload *workload, uint64_t named_bytes)
+{
+    bool few_gpus = workload->subject_count > 0 && workload->subject_count <= TWO_WAY_GPUS_MAX &&
+                    machine_is_gpu(&workload->run->report.machine, workload->subjects[0]);
+    return named_bytes || !few_gpus ? named_bytes : TWO_WAY_BYTES;
+}
+
 static void add_transfer(const Figure *figure, int src, int dst)
 {
     const Workload *workload = figure->workload;
@@ -58,6 +70,8 @@ static void add_transfer(const Figure *figure, int src, int dst)
         return;
     }
     uint64_t bytes = !figure->bytes && kind->shape == SHAPE_STRIDED ? STRIDED_BYTES : figure->bytes;
+    if (kind->two_way && kind->route == ROUTE_FROM_HOST)
+        bytes = two_way_bytes(workload, bytes);
     Transfer transfer = workload_transfer(workload, kind->test, kind->op, src, dst, figure->engine, bytes);
     transfer.two_way = kind->two_way;
     transfer.by = figure->by;
@@ -114,7 +128,8 @@ static void add_batches(const Workload *workload, uint64_t bytes)
     for (int test = 0; test < BATCH_TEST_COUNT; test++)
         for (int i = 0; i < workload->engine_count; i++)
             for (By by = BY_SRC; by <= last_by(test >= BATCH_ALL_TO_ALL); by++)
-                batch_add(workload, (BatchTest)test, workload->engines[i], by, bytes);
+                batch_add(workload, (BatchTest)test, workload->engines[i], by,
+                          test == BATCH_BOTH_WAYS ? two_way_bytes(workload, bytes) : bytes);
 }
 
 static void plan_all(const Workload *workload)
