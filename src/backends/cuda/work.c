@@ -10,7 +10,7 @@
 #define PCIE_WRITE_GROUPS 10U
 
 /* Both ways at once. Requests to read share a direction with writes, and more of them only wait longer. */
-#define PCIE_EXCHANGE_GROUPS 24U
+#define PCIE_EXCHANGE_GROUPS 32U
 
 #define HOPPER 90
 
