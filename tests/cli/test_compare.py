@@ -184,7 +184,9 @@ class Baseline(Case):
         self.assertEqual(found(report), [("regression", "fail", [0, 2])])
         self.assertTrue(cell(report, 0, 2)["remeasured"])
         # The usual check has no two-way copies between peers; the baseline's are added.
-        self.assertEqual(cell(report, 1, 2, "two-way")["baseline_gb_s"], cell(report, 1, 2, "two-way")["peak_gb_s"])
+        added = cell(report, 1, 2, "two-way")
+        # Two runs can differ by a tick of the simulated GPU's clock, 10 ns.
+        self.assertAlmostEqual(2 * added["bytes"] / added["baseline_gb_s"], added["min_ns"], delta=11)
 
     def test_a_baseline_that_cannot_serve_is_no_pass(self):
         self.assertIn("empty", self.run_program("check", "--baseline", self.save(""), status=2).stderr)
