@@ -214,6 +214,14 @@ class Offsets(harness.Case):
                    for offset in (0, 7)]
         self.assertEqual(flipped, [flipped[0]] * 2)
 
+    def test_a_log_keeps_its_offset_and_so_is_not_held_to_aligned_copies(self):
+        logs = [self.folder() / name for name in ("aligned", "odd")]
+        for log, options, faults in zip(logs, ((), ("--offset", 1)), ((), ["slow:0-1:50"])):
+            log.write_text(self.run_program("-a", "-m", 4, *options, machine="radeon2", faults=faults).stdout)
+        shown = self.report("show", logs[1])
+        self.assertEqual(({each["offset"] for each in shown["results"]}, shown["findings"]), ({1}, []))
+        self.assertEqual(self.report("compare", *logs, status=3)["findings"], [])
+
     def test_an_offset_that_cannot_apply_is_refused(self):
         self.assertIn("--offset", self.run_program("-r", "0,0", "--offset", 1, status=2).stderr)
         self.assertIn("4095", self.run_program("-a", "--offset", 4096, status=2).stderr)

@@ -35,6 +35,8 @@ static void take_long_option(Launch *launch, const char *name, const char *value
         model->memory = (MemoryKind)MAX(names_find(memory_kind_names, value), 0);
     else if (strcmp(name, "sizes") == 0 || strcmp(name, "megabytes") == 0)
         model->bytes = smallest_size(value, name[0] == 'm' ? MIB : 1);
+    else if (strcmp(name, "offset") == 0)
+        model->offset = smallest_size(value, 1);
     else if (strcmp(name, "host-clock") == 0)
         launch->clock = CLOCK_BY_HOST;
     launch->concurrent |= strncmp(name, "concurrent", strlen("concurrent")) == 0;
