@@ -62,8 +62,10 @@ static void put_result(FILE *out, const Machine *machine, const Result *result)
     const char *identity[] = {src->name, src->bdf, dst->name, dst->bdf};
     for (size_t i = 0; i < COUNT_OF(identity); i++) {
         put_text(out, identity[i]);
-        fputc(i + 1 < COUNT_OF(identity) ? ',' : '\n', out);
+        fputc(',', out);
     }
+    /* Columns are only ever added at the end, since scripts count them. */
+    fprintf(out, "%llu\n", (unsigned long long)result->transfer.offset);
 }
 
 static void put_tables(FILE *out, const Document *document)
@@ -97,7 +99,7 @@ void write_csv(FILE *out, const Page *page)
     }
     for (const char *const *column = result_columns; *column; column++)
         fprintf(out, "%s,", *column);
-    fputs("src_name,src_bdf,dst_name,dst_bdf\n", out);
+    fputs("src_name,src_bdf,dst_name,dst_bdf,offset\n", out);
     for (int i = 0; i < report->result_count; i++)
         put_result(out, &report->machine, &report->results[i]);
 }

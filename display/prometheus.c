@@ -123,6 +123,8 @@ static char *label_result(const Machine *machine, const Result *result, json_t *
                transfer->memory == MEMORY_PINNED ? "" : memory_kind_names[transfer->memory]);
     labels_add(&labels, "shape", transfer->shape == SHAPE_LINEAR ? "" : shape_names[transfer->shape]);
     add_number(&labels, "size", transfer->bytes);
+    if (transfer->offset)
+        add_number(&labels, "offset", transfer->offset);
     int uses = count_use(seen, &labels);
     if (uses > 1)
         add_number(&labels, "variant", (uint64_t)uses);

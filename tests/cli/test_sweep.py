@@ -1,4 +1,5 @@
 """The scheduler through the real runtime: figures against the simulator's model, and faults in single cells."""
+import csv
 import json
 import random
 import subprocess
@@ -221,6 +222,13 @@ class Offsets(harness.Case):
         shown = self.report("show", logs[1])
         self.assertEqual(({each["offset"] for each in shown["results"]}, shown["findings"]), ({1}, []))
         self.assertEqual(self.report("compare", *logs, status=3)["findings"], [])
+
+    def test_csv_and_prometheus_tell_an_offset_copy_from_an_aligned_one(self):
+        for offset in 0, 7:
+            table, metrics = (self.run_program("--backend", "host", "-s", 0, "-d", 0, "-m", 1, "--offset", offset,
+                                               "--format", name).stdout for name in ("csv", "prometheus"))
+            self.assertEqual([row["offset"] for row in csv.DictReader(table.splitlines())], [str(offset)])
+            self.assertEqual(f'offset="{offset}"' in metrics, offset > 0)
 
     def test_an_offset_that_cannot_apply_is_refused(self):
         self.assertIn("--offset", self.run_program("-r", "0,0", "--offset", 1, status=2).stderr)
