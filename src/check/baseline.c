@@ -32,6 +32,14 @@ uint64_t baseline_bytes(const Report *baseline)
     return largest;
 }
 
+/* Unless a size is named, two-way copies keep the larger one that `all` may have given them. */
+static bool has_fitting_size(const CheckRequest *request, const Transfer *old)
+{
+    if (request->bytes)
+        return old->bytes == request->bytes;
+    return old->bytes == LINK_BYTES || (old->two_way && old->test[0] && !old->fixed_size);
+}
+
 static bool is_tested(const Subjects *subjects, const int *match, int old)
 {
     return match[old] != UNKNOWN && subjects->tested[match[old]] &&
@@ -69,7 +77,7 @@ Plan baseline_plan(const Subjects *subjects)
     for (const Result *result = baseline->results; result < baseline->results + baseline->result_count;
          result++) {
         const Transfer *old = &result->transfer;
-        if (is_repeatable(baseline, result) && old->bytes == (request->bytes ? request->bytes : LINK_BYTES) &&
+        if (is_repeatable(baseline, result) && has_fitting_size(request, old) &&
             is_tested(subjects, match, old->src) && is_tested(subjects, match, old->dst))
             add_if_missing(&plan, subjects, old, match[old->src], match[old->dst]);
     }

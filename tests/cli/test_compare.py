@@ -188,6 +188,13 @@ class Baseline(Case):
         # Two runs can differ by a tick of the simulated GPU's clock, 10 ns.
         self.assertAlmostEqual(2 * added["bytes"] / added["baseline_gb_s"], added["min_ns"], delta=11)
 
+    def test_two_way_copies_are_compared_at_the_size_that_all_gave_them(self):
+        before = self.report("check", "--gpus", "0", machine="radeon2")
+        two_way = cell(before, 0, 1, "two-way")
+        two_way.update(test="host-two-way", bytes=256 << 20, peak_gb_s=two_way["peak_gb_s"] / 0.87)
+        report = self.report("check", "--gpus", "0", "--baseline", self.save(before), machine="radeon2", status=1)
+        self.assertEqual(found(report), [("regression", "fail", [0, 1])])
+
     def test_a_baseline_that_cannot_serve_is_no_pass(self):
         self.assertIn("empty", self.run_program("check", "--baseline", self.save(""), status=2).stderr)
         done = self.run_program("check", "--quick", "--sizes", "4M", "--baseline", FROZEN, machine="radeon2", status=3)
