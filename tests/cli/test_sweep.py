@@ -241,6 +241,12 @@ class ReadingBack(harness.Case):
         patch.start()
         self.addCleanup(patch.stop)
 
+    def test_all_plans_no_two_way_copy_that_reading_back_cannot_fit(self):
+        """Without memory nothing is copied, which is quick, but the sizes show."""
+        report = self.report("all", machine="radeon2", faults=["oom:1", "oom:2"], status=3)
+        self.assertEqual({(each["bytes"], *each["caveats"]) for each in report["results"] if each["two_way"]},
+                         {(64 << 20,)})
+
     def test_a_gpu_without_kernels_is_still_verified(self):
         report = self.report("-a", "-m", "2", "--offset", 3, machine="radeon2", faults=["corrupt:1-2"], status=1)
         self.assertFalse(report["machine"]["devices"][1]["has_kernels"])

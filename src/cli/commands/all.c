@@ -56,9 +56,13 @@ typedef struct Figure {
 /* For copies to and from the host at once. 0 is the usual size. */
 static uint64_t two_way_bytes(const Workload *workload, uint64_t named_bytes)
 {
-    bool few_gpus = workload->subject_count > 0 && workload->subject_count <= TWO_WAY_GPUS_MAX &&
-                    machine_is_gpu(&workload->run->report.machine, workload->subjects[0]);
-    return named_bytes || !few_gpus ? named_bytes : TWO_WAY_BYTES;
+    if (named_bytes || workload->standing_in || workload->subject_count > TWO_WAY_GPUS_MAX)
+        return named_bytes;
+    /* A GPU without kernels is checked by reading back, which pins twice as much. */
+    for (int i = 0; i < workload->subject_count; i++)
+        if (!workload->machine->devices[workload->subjects[i]].has_kernels)
+            return 0;
+    return TWO_WAY_BYTES;
 }
 
 static void add_transfer(const Figure *figure, int src, int dst)
