@@ -34,8 +34,11 @@ void tally_take(Tally *tally, Merge *merge)
         const Result *fresh = &report->results[i];
         const Transfer *transfer = &fresh->transfer;
         tally->failed[pair_of(tally, transfer->src, transfer->dst)] |= result_failed(fresh);
-        tally->verified_bytes += (double)transfer->bytes * (1 + transfer->two_way) * fresh->samples;
         int *place = place_of(tally, fresh);
+        /* A baseline may ask for one copy under two names, which is then measured once. */
+        bool is_twin = *place && report->results[*place - 1].round == fresh->round;
+        if (!is_twin)
+            tally->verified_bytes += (double)transfer->bytes * (1 + transfer->two_way) * fresh->samples;
         if (*place) {
             merge(&report->results[*place - 1], fresh);
         } else {
