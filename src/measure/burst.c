@@ -27,8 +27,7 @@ bool burst_can_stamp(const Machine *machine, const Burst *burst)
     return can;
 }
 
-/* Whether a flow is the way back of one GPU's two-way kernel copy, and goes in the launch of the way there.
- */
+/* Whether a flow is the way back of one GPU's two-way kernel copy, and shares the way there's launch. */
 static bool rides_along(const Arena *arena, const Burst *burst, int index)
 {
     if (index == 0 || index == burst->flow_count)

@@ -56,8 +56,8 @@ typedef struct Driver {
     DRIVER_CALLS(DRIVER_MEMBER)
 #undef DRIVER_MEMBER
 #if CUDA_VERSION >= 11080
-    typeof(cuLaunchKernelEx)
-        *LaunchKernelEx; /* nullptr before 11.8, whose drivers know no GPU that needs it */
+    /* nullptr before 11.8, whose drivers know no GPU that needs it. */
+    typeof(cuLaunchKernelEx) *LaunchKernelEx;
 #endif
 } Driver;
 

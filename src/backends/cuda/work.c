@@ -113,8 +113,7 @@ static unsigned count_groups(const Machine *machine, const Work *work)
 
 /*
  * From Hopper on, a launch may start as soon as the groups of the one before have exited, without waiting for
- * their writes to be flushed ("programmatic dependent launch"). That saves a repeated fill about a
- * microsecond.
+ * their writes to be flushed ("programmatic dependent launch"). That saves a repeated fill about 1 us.
  */
 static CUresult start_kernel(const Gpu *gpu, CUfunction kernel, unsigned groups, CUstream stream,
                              void **parameters, [[maybe_unused]] bool early)
