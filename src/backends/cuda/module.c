@@ -13,7 +13,7 @@
 extern const Embedded cuda_images[];
 
 /* Ten times the major version, and the minor. */
-long module_capability(const char *processor)
+static long capability(const char *processor)
 {
     return strtol(processor + strlen("sm_"), nullptr, 10);
 }
@@ -22,9 +22,8 @@ long module_capability(const char *processor)
 static bool runs_on(const Embedded *image, const Device *gpu)
 {
     bool is_ptx = !image[1].name;
-    long built_for = module_capability(image->name);
-    return built_for <= module_capability(gpu->gfx) &&
-           (is_ptx || built_for / 10 == module_capability(gpu->gfx) / 10);
+    long built_for = capability(image->name);
+    return built_for <= capability(gpu->gfx) && (is_ptx || built_for / 10 == capability(gpu->gfx) / 10);
 }
 
 bool module_suits(const Device *gpu)
@@ -37,6 +36,7 @@ bool module_suits(const Device *gpu)
 
 bool module_load(const Driver *driver, const Device *gpu, Module *module, Error *error)
 {
+    module->capability = capability(gpu->gfx);
     CUmodule handle = nullptr;
     CUresult result = CUDA_ERROR_NO_BINARY_FOR_GPU;
     /* A driver refuses machine code from a toolkit that is a major release ahead of it. */

@@ -6,10 +6,8 @@
 typedef struct Module {
     CUfunction kernels[KERNEL_COUNT];
     CUfunction exchange; /* nullptr until all are loaded */
+    long capability;     /* of the GPU: 90 for sm_90 */
 } Module;
-
-/* 90 for "sm_90". */
-long module_capability(const char *processor);
 
 /* Whether this program has kernels that the GPU can run. */
 bool module_suits(const Device *gpu);

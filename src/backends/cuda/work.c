@@ -119,7 +119,7 @@ static CUresult start_kernel(const Gpu *gpu, CUfunction kernel, unsigned groups,
                              void **parameters, [[maybe_unused]] bool early)
 {
 #if CUDA_VERSION >= 11080
-    if (early && gpu->driver->LaunchKernelEx && module_capability(gpu->device->gfx) >= HOPPER) {
+    if (early && gpu->driver->LaunchKernelEx && gpu->module.capability >= HOPPER) {
         CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                      .value.programmaticStreamSerializationAllowed = 1};
         CUlaunchConfig config = {groups, 1, 1, KERNEL_GROUP_ITEMS, 1, 1, 0, stream, &overlap, 1};
