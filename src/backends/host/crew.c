@@ -10,7 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Waking a thread takes tens of microseconds, so each side polls for about that long before it sleeps. */
+/*
+ * Waking a thread takes tens of microseconds, so each side polls for about that long before it sleeps. But
+ * not on a processor that the other side needs: each would wait out the other's polling.
+ */
 #define THREAD_POLL_NS (100 * NS_PER_US)
 #define WAIT_POLL_NS (50 * NS_PER_US)
 
@@ -30,7 +33,7 @@ typedef struct Lane {
     /* Changed under the crew's lock: ended <= started <= released <= count, and one job runs at a time. */
     Job jobs[LANE_WORK_MAX];
     int count;
-    int released;
+    atomic_int released;
     int started;
     atomic_int ended;
 
@@ -44,7 +47,7 @@ typedef struct Thread {
     Crew *crew;
     pthread_t id;
     int processor;
-    bool asleep;
+    atomic_bool asleep;
     sem_t alarm;
 } Thread;
 
@@ -56,6 +59,7 @@ struct Crew {
     Thread *threads;
     int thread_count;
     int awake;
+    atomic_int caller; /* the processor on which work was last submitted */
     atomic_int spared; /* the processor whose thread takes no work for now, or UNKNOWN */
     atomic_bool stopping;
 };
@@ -71,6 +75,25 @@ static uint64_t parts_left(const Crew *crew)
 static bool is_spared(const Thread *thread)
 {
     return thread->processor == thread->crew->spared;
+}
+
+static bool holds_up_caller(const Thread *thread)
+{
+    if (thread->processor != thread->crew->caller)
+        return false;
+    for (const Lane *lane = thread->crew->lanes; lane; lane = lane->next)
+        if (lane->ended < lane->released)
+            return false;
+    return true;
+}
+
+static bool holds_up_thread(const Crew *crew)
+{
+    int here = sched_getcpu();
+    for (const Thread *thread = crew->threads; thread < crew->threads + crew->thread_count; thread++)
+        if (thread->processor == here)
+            return !thread->asleep && !is_spared(thread);
+    return false;
 }
 
 static void wake(Thread *thread)
@@ -163,7 +186,7 @@ static void *serve(void *argument)
     while (!crew->stopping) {
         int64_t until_ns = clock_deadline_ns() + THREAD_POLL_NS;
         bool worked = false;
-        while (!worked && !is_spared(thread) && clock_deadline_ns() < until_ns)
+        while (!worked && !is_spared(thread) && !holds_up_caller(thread) && clock_deadline_ns() < until_ns)
             for (Lane *lane = crew->lanes; lane; lane = lane->next)
                 worked |= run_part(crew, lane);
         if (!worked)
@@ -189,7 +212,7 @@ Crew *crew_start(hwloc_topology_t topology, hwloc_const_bitmap_t processors, int
     crew->topology = topology;
     crew->threads = allocate((size_t)threads, sizeof *crew->threads);
     crew->awake = threads;
-    crew->spared = UNKNOWN;
+    crew->caller = crew->spared = UNKNOWN;
     init_locks(crew);
     for (int processor = -1; crew->thread_count < threads; crew->thread_count++) {
         Thread *thread = &crew->threads[crew->thread_count];
@@ -252,7 +275,8 @@ bool crew_submit(Crew *crew, int lane_number, const Work *work, uint32_t parts, 
     job->args.items = parts;
     pthread_mutex_lock(&crew->lock);
     lane->count++;
-    crew->spared = work->beside_caller && crew->thread_count > 1 ? sched_getcpu() : UNKNOWN;
+    crew->caller = sched_getcpu();
+    crew->spared = work->beside_caller && crew->thread_count > 1 ? crew->caller : UNKNOWN;
     pthread_mutex_unlock(&crew->lock);
     if (!held)
         crew_release(crew);
@@ -273,7 +297,7 @@ void crew_release(Crew *crew)
 bool crew_wait(Crew *crew, int lane_number, int64_t deadline_ns, double *stamps_ns)
 {
     Lane *lane = find_lane(crew, lane_number);
-    int64_t until_ns = MIN(clock_deadline_ns() + WAIT_POLL_NS, deadline_ns);
+    int64_t until_ns = holds_up_thread(crew) ? 0 : MIN(clock_deadline_ns() + WAIT_POLL_NS, deadline_ns);
     while (lane->ended < lane->count && clock_deadline_ns() < until_ns) {
     }
 
