@@ -14,6 +14,10 @@ static void record(Rocr *rocr, Outcome outcome, hsa_agent_t agent, uint64_t addr
     trouble->address = address;
     trouble->status = status;
     atomic_store(&trouble->outcome, outcome);
+    BackendAlarm *alarm = rocr->backend.alarm;
+    Error why;
+    if (alarm)
+        alarm(rocr->backend.alarm_context, events_outcome(rocr, &why), why.message);
 }
 
 static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *data)

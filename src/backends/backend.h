@@ -128,9 +128,16 @@ typedef struct BackendOps {
     Outcome (*wait)(Backend *backend, int lane, int64_t deadline_ns, double *stamps_ns, Error *error);
 } BackendOps;
 
+typedef void BackendAlarm(void *context, Outcome outcome, const char *why);
+
 /* The first member of each back end's own state. */
 struct Backend {
     const BackendOps *ops;
+
+    /* Optional. Told of the first fault from the runtime's own thread, since a call that blocks may never
+     * end. */
+    _Atomic(BackendAlarm *) alarm;
+    void *alarm_context;
 };
 
 /*

@@ -16,6 +16,13 @@ bool dispatcher_failed(const Dispatcher *dispatcher)
     return dispatcher->outcome != OUTCOME_DONE;
 }
 
+Cause dispatcher_cause(Outcome outcome)
+{
+    return outcome == OUTCOME_MEMORY_FAULT  ? CAUSE_MEMORY_FAULT
+           : outcome == OUTCOME_DEVICE_LOST ? CAUSE_DEVICE_LOST
+                                            : CAUSE_OTHER;
+}
+
 void dispatcher_allow(Dispatcher *dispatcher, uint64_t bytes)
 {
     dispatcher->announce(dispatcher->context, PATIENCE_NS + (int64_t)bytes * LINK_NS_PER_BYTE);

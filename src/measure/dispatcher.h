@@ -34,6 +34,8 @@ typedef struct Dispatcher {
 Backend *dispatcher_backend(const Dispatcher *dispatcher, int device);
 bool dispatcher_failed(const Dispatcher *dispatcher);
 
+Cause dispatcher_cause(Outcome outcome);
+
 /* Announces a call outside the dispatcher that deals with this many bytes. */
 void dispatcher_allow(Dispatcher *dispatcher, uint64_t bytes);
 

@@ -54,9 +54,16 @@ static Reply ask(Remote *remote, json_t *request, int64_t allowed_ns, json_t **r
         if (receipt == RECEIPT_NOTHING_YET)
             continue;
         const json_t *allowance = json_object_get(*reply, "allow_ns");
-        if (!allowance)
+        const char *alarm = json_string_value(json_object_get(*reply, "alarm"));
+        if (!allowance && !alarm)
             return REPLY_CAME;
-        left_ns = MIN(json_integer_value(allowance), INT64_MAX - GRACE_NS) + GRACE_NS;
+        if (alarm) {
+            error_set(&remote->alarm, "%s", alarm);
+            remote->alarm_cause =
+                dispatcher_cause((Outcome)json_integer_value(json_object_get(*reply, "outcome")));
+        }
+        int64_t asked_ns = remote->alarm.message[0] ? 0 : json_integer_value(allowance);
+        left_ns = MIN(asked_ns, INT64_MAX - GRACE_NS) + GRACE_NS;
         json_decref(*reply);
         *reply = nullptr;
     }
@@ -106,6 +113,7 @@ static bool start_worker(Remote *remote, Report *seen, bool *refused, Error *err
 {
     report_init(seen);
     remote->stage_sent = false;
+    remote->alarm = (Error){};
     if (!child_start(&remote->child, error))
         return false;
     BackendKind backend = remote->options.backend;
@@ -291,6 +299,8 @@ bool remote_run(Remote *remote, const Round *round, Result *results)
         end_worker(remote, reply != REPLY_CUT_SHORT, &how_it_ended);
     if (reply == REPLY_CAME)
         take_results(remote, round, json_object_get(message, "results"), results);
+    else if (reply != REPLY_CUT_SHORT && remote->alarm.message[0])
+        fail_all(round, results, STATUS_ERROR, remote->alarm_cause, remote->alarm.message, "");
     else if (reply == REPLY_SILENCE)
         fail_all(round, results, STATUS_TIMEOUT, CAUSE_OTHER, "a call into the runtime never returned", "");
     else if (reply == REPLY_DIED)

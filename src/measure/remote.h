@@ -17,6 +17,8 @@ typedef struct Remote {
     int *worker_index;    /* for each of the report's devices; UNKNOWN if the worker lacks it */
     Plan stage;           /* borrowed */
     bool stage_sent;
+    Error alarm; /* what this worker said of a fault; empty if nothing */
+    Cause alarm_cause;
     bool given_up; /* no new worker would start */
     Error why_given_up;
 } Remote;

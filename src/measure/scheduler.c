@@ -273,18 +273,12 @@ static void measure(Run *run)
 
 static void blame_failure(const Run *run)
 {
-    static const Cause causes[] = {
-        [OUTCOME_TIMEOUT] = CAUSE_OTHER,
-        [OUTCOME_MEMORY_FAULT] = CAUSE_MEMORY_FAULT,
-        [OUTCOME_DEVICE_LOST] = CAUSE_DEVICE_LOST,
-        [OUTCOME_ERROR] = CAUSE_OTHER,
-    };
     const Dispatcher *dispatcher = run->arena->dispatcher;
     for (int i = 0; i < run->round->transfer_count; i++)
         if (run->results[i].status == STATUS_OK)
             result_fail(&run->results[i],
                         dispatcher->outcome == OUTCOME_TIMEOUT ? STATUS_TIMEOUT : STATUS_ERROR,
-                        causes[dispatcher->outcome], "%s", dispatcher->error.message);
+                        dispatcher_cause(dispatcher->outcome), "%s", dispatcher->error.message);
 }
 
 void scheduler_run(Scheduler *scheduler, const Round *round, Result *results)

@@ -5,6 +5,7 @@
 #include "measure/supervisor.h"
 #include "system/nvml.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@
 
 typedef struct Worker {
     Channel channel;
+    pthread_mutex_t sending;
     int64_t allowed_until_ns;
     Report report;
     Dispatcher dispatcher;
@@ -27,6 +29,19 @@ bool worker_is_wanted(int argc, char **argv)
     return argc == 2 && strcmp(argv[1], WORKER_FLAG) == 0;
 }
 
+static bool tell(Worker *worker, json_t *message)
+{
+    pthread_mutex_lock(&worker->sending);
+    bool sent = channel_send(&worker->channel, message);
+    pthread_mutex_unlock(&worker->sending);
+    return sent;
+}
+
+static void raise_alarm(void *context, Outcome outcome, const char *why)
+{
+    tell(context, json_pack("{ss si}", "alarm", why, "outcome", (int)outcome));
+}
+
 static void announce(void *context, int64_t allowed_ns)
 {
     Worker *worker = context;
@@ -34,7 +49,7 @@ static void announce(void *context, int64_t allowed_ns)
     if (until_ns <= worker->allowed_until_ns)
         return;
     worker->allowed_until_ns = until_ns + SLACK_NS;
-    channel_send(&worker->channel, json_pack("{sI}", "allow_ns", (json_int_t)allowed_ns + SLACK_NS));
+    tell(worker, json_pack("{sI}", "allow_ns", (json_int_t)allowed_ns + SLACK_NS));
 }
 
 static bool open_backends(Worker *worker, const json_t *request)
@@ -51,13 +66,17 @@ static bool open_backends(Worker *worker, const json_t *request)
         dispatcher->gpu = (kind == BACKEND_HSA ? hsa_open : cuda_open)(&options, report, &error);
     if (kind == BACKEND_HOST || dispatcher->gpu)
         dispatcher->host = host_open(&options, report, &error);
+    if (dispatcher->gpu && dispatcher->host) {
+        dispatcher->gpu->alarm_context = worker;
+        dispatcher->gpu->alarm = raise_alarm;
+    }
     report->environment.backend = kind;
     if (dispatcher->host)
         scheduler_init(&worker->scheduler, dispatcher);
     else
         record_free(&machine_record, &report->machine);
-    return channel_send(&worker->channel, json_pack("{so ss?}", "report", report_to_json(report), "error",
-                                                    dispatcher->host ? nullptr : error.message)) &&
+    return tell(worker, json_pack("{so ss?}", "report", report_to_json(report), "error",
+                                  dispatcher->host ? nullptr : error.message)) &&
            dispatcher->host;
 }
 
@@ -86,7 +105,7 @@ static bool run(Worker *worker, const json_t *json)
     free(results);
     record_free(&round_record, &round);
     bool broken = dispatcher_failed(&worker->dispatcher);
-    return channel_send(&worker->channel, json_pack("{so sb}", "results", list, "broken", broken)) && !broken;
+    return tell(worker, json_pack("{so sb}", "results", list, "broken", broken)) && !broken;
 }
 
 static bool survey_nvidia(Worker *worker)
@@ -96,8 +115,7 @@ static bool survey_nvidia(Worker *worker)
     bool read = nvml_survey(&survey, &error);
     json_t *json = record_to_json(&nvml_survey_record, &survey);
     record_free(&nvml_survey_record, &survey);
-    return channel_send(&worker->channel,
-                        json_pack("{so ss?}", "survey", json, "error", read ? nullptr : error.message));
+    return tell(worker, json_pack("{so ss?}", "survey", json, "error", read ? nullptr : error.message));
 }
 
 static bool obey(Worker *worker, const json_t *request)
@@ -117,7 +135,7 @@ int worker_main()
     /* If the supervisor died before this call, the stream is closed, which ends us too. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NAME, "rocm-bw");
-    Worker worker = {.channel = {.fd = STDIN_FILENO}};
+    Worker worker = {.channel = {.fd = STDIN_FILENO}, .sending = PTHREAD_MUTEX_INITIALIZER};
     for (bool going = true; going;) {
         json_t *request = nullptr;
         Receipt receipt = channel_receive(&worker.channel, -1, &request);

@@ -9,6 +9,7 @@
  *   {"survey": true}                  {"survey": NVML_SURVEY, "error": TEXT or null}; needs no "open"
  *
  * Before a call that might never return, it sends {"allow_ns": N}: silence for longer than that is a hang.
+ * When a GPU faults, it sends {"alarm": TEXT, "outcome": N} at once: silence after that is the fault's doing.
  */
 #pragma once
 

@@ -72,7 +72,8 @@ def stream():
         report = json.loads(output("-a -m 1 --json", machine=machine))
         two_way = json.loads(output("-b 0,1 -m 1 --json", machine=machine))["results"]
         for broken in (False, True):
-            messages = [{"report": {**report, "results": []}, "error": None}, {"allow_ns": 10**9}]
+            messages = [{"report": {**report, "results": []}, "error": None}, {"allow_ns": 10**9},
+                        {"alarm": "a fault", "outcome": 2}]
             messages += [{"results": [one], "broken": broken} for one in two_way + report["results"][:3]]
             yield "".join(map(compact, messages))
     yield compact({"report": {"schema": 1}, "error": "no runtime"})
