@@ -55,10 +55,14 @@ static void add_row(Block *table, const Machine *machine, const Pivot *pivot, in
     }
     if (shown) {
         int decimals = is_a_time(shown) ? 0 : 2;
+        /* A batch's total would be short of the copy that failed. */
+        bool has_figures = count > 0 && !(result_failed(shown) &&
+                                          names_find(batch_test_names, shown->transfer.test) != UNKNOWN);
+        double median = median_by_sorting(figures, count);
         add_test(table, machine, &shown->transfer);
-        block_add_number(table, median_by_sorting(figures, count), decimals);
+        block_add_number(table, has_figures ? median : NAN, decimals);
         part_figure(table, shown, figures[0], decimals);
-        block_add_number(table, count ? figures[count - 1] : NAN, decimals);
+        block_add_number(table, has_figures ? figures[count - 1] : NAN, decimals);
         block_add(table, count == planned ? STYLE_PLAIN : STYLE_WARN, "%d of %d", count, planned);
     }
     free(figures);

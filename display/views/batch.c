@@ -108,12 +108,26 @@ static void show_test(Page *page, const Pivot *pivot)
     add_total(table, &whole, true);
 }
 
+static bool any_ran_apart(const Report *report)
+{
+    for (const Result *result = report->results; result < report->results + report->result_count; result++)
+        if (result->status == STATUS_OK && result->pattern == TRAFFIC_CONCURRENT &&
+            result->overlap < OVERLAP_ENOUGH)
+            return true;
+    return false;
+}
+
 static void fill_batch(Page *page)
 {
     pivot_each(page, place_copy, show_test);
     document_paragraph(&page->document, STYLE_FAINT,
                        "Sum adds the rates, and overstates where copies end apart. Together is all their "
                        "bytes over their common span.");
+    if (any_ran_apart(page->report))
+        document_paragraph(&page->document, STYLE_WARN,
+                           "Where overlap is under %.0f%%, copies took turns. Each figure is then a copy's "
+                           "bytes over the common span, not its link's rate.",
+                           100 * OVERLAP_ENOUGH);
     workloads_end(page);
 }
 
