@@ -148,46 +148,52 @@ static bool needs_reason(const Result *result)
            result->status == STATUS_ERROR;
 }
 
-/* Tells of the results from `first` that share its reason, and returns the position after the last. */
-static int add_reason(Block *list, const Report *report, int first)
+static int by_reason(const Result *a, const Result *b)
 {
-    const Result *leader = &report->results[first];
-    const Transfer *previous = nullptr;
+    return a->status != b->status ? (int)a->status - (int)b->status : strcmp(a->note, b->note);
+}
+
+static int by_reason_and_pair(const void *left, const void *right)
+{
+    const Result *a = *(const Result *const *)left;
+    const Result *b = *(const Result *const *)right;
+    int order = by_reason(a, b);
+    if (order == 0)
+        order = a->transfer.src - b->transfer.src;
+    return order ? order : a->transfer.dst - b->transfer.dst;
+}
+
+/* Tells of the leading results that share a reason, and returns how many those are. */
+static int add_reason(Block *list, const Machine *machine, const Result *const *sorted, int count)
+{
     char labels[LABELS_PER_REASON * sizeof(Phrase) + 64] = "";
     int pairs = 0;
-    int at = first;
-    for (; at < report->result_count; at++) {
-        const Result *result = &report->results[at];
-        if (!needs_reason(result))
-            continue;
-        if (result->status != leader->status || strcmp(result->note, leader->note) != 0)
-            break;
-        const Transfer *transfer = &result->transfer;
-        bool same_pair = previous && previous->src == transfer->src && previous->dst == transfer->dst;
-        if (!same_pair && pairs++ < LABELS_PER_REASON)
-            TEXT_APPEND(labels, "%s%s", previous ? ", " : "",
-                        transfer_label(&report->machine, transfer).text);
-        previous = transfer;
+    int at = 0;
+    for (; at < count && by_reason(sorted[0], sorted[at]) == 0; at++) {
+        bool is_new =
+            at == 0 || by_reason_and_pair((const void *)&sorted[at - 1], (const void *)&sorted[at]) != 0;
+        if (is_new && pairs++ < LABELS_PER_REASON)
+            TEXT_APPEND(labels, "%s%s", at ? ", " : "", transfer_label(machine, &sorted[at]->transfer).text);
     }
     if (pairs > LABELS_PER_REASON)
         TEXT_APPEND(labels, " and %d more", pairs - LABELS_PER_REASON);
-    block_add(list, result_failed(leader) ? STYLE_BAD : STYLE_PLAIN, "%s: %s", labels, leader->note);
+    block_add(list, result_failed(sorted[0]) ? STYLE_BAD : STYLE_PLAIN, "%s: %s", labels, sorted[0]->note);
     return at;
 }
 
 void part_reasons(Page *page)
 {
     const Report *report = page->report;
-    Block *list = nullptr;
-    for (int i = 0; i < report->result_count;) {
-        if (!needs_reason(&report->results[i])) {
-            i++;
-            continue;
-        }
-        if (!list)
-            list = document_add(&page->document, BLOCK_LIST, "Not measured");
-        i = add_reason(list, report, i);
-    }
+    const Result **sorted = (const Result **)allocate((size_t)report->result_count, sizeof *sorted);
+    int count = 0;
+    for (int i = 0; i < report->result_count; i++)
+        if (needs_reason(&report->results[i]))
+            sorted[count++] = &report->results[i];
+    qsort((void *)sorted, (size_t)count, sizeof *sorted, by_reason_and_pair);
+    Block *list = count ? document_add(&page->document, BLOCK_LIST, "Not measured") : nullptr;
+    for (int at = 0; at < count;)
+        at += add_reason(list, &report->machine, sorted + at, count - at);
+    free((void *)sorted);
 }
 
 void part_findings(Page *page)

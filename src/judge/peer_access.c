@@ -8,16 +8,6 @@
 
 #define GPUS_NAMED 3
 
-static int64_t window_bytes(const Device *gpu)
-{
-    return gpu->visible_vram_bytes > 0 ? gpu->visible_vram_bytes : gpu->bar_bytes;
-}
-
-static bool has_small_bar(const Device *gpu)
-{
-    return !gpu->integrated && window_bytes(gpu) > 0 && window_bytes(gpu) < gpu->vram_bytes;
-}
-
 #define BAR_REMEDY                                                                                           \
     "Turn on Above 4G Decoding and Resizable BAR in the firmware; some cards also need another VBIOS."
 
@@ -25,12 +15,12 @@ void rule_small_bar(Report *report)
 {
     const Machine *machine = &report->machine;
     for (const Device *gpu = machine->devices; gpu < machine->devices + machine->device_count; gpu++) {
-        if (!has_small_bar(gpu) || machine_package_leader(machine, gpu->index) != gpu->index)
+        if (!device_has_small_bar(gpu) || machine_package_leader(machine, gpu->index) != gpu->index)
             continue;
         Finding *finding = report_add_finding(
             report, FINDING_SMALL_BAR, SEVERITY_INFO,
             "%s has a BAR that covers %s of its %s, so the CPU and PCIe peers cannot address its memory.",
-            device_label(gpu).text, text_bytes((uint64_t)window_bytes(gpu)).text,
+            device_label(gpu).text, text_bytes((uint64_t)device_window_bytes(gpu)).text,
             text_bytes((uint64_t)gpu->vram_bytes).text);
         finding_add_device(finding, gpu->index);
         TEXT_SET(finding->remedy, BAR_REMEDY);
@@ -42,10 +32,11 @@ typedef bool Obstacle(const Machine *machine, const Device *src, const Device *d
 
 static bool bar_is_small(const Machine *, const Device *, const Device *dst, Phrase *why)
 {
-    if (has_small_bar(dst))
+    if (device_has_small_bar(dst))
         TEXT_FORMAT(why->text, "the BAR of GPU %d covers %s of %s", dst->index,
-                    text_bytes((uint64_t)window_bytes(dst)).text, text_bytes((uint64_t)dst->vram_bytes).text);
-    return has_small_bar(dst);
+                    text_bytes((uint64_t)device_window_bytes(dst)).text,
+                    text_bytes((uint64_t)dst->vram_bytes).text);
+    return device_has_small_bar(dst);
 }
 
 static bool bar_is_out_of_reach(const Machine *, const Device *src, const Device *dst, Phrase *why)

@@ -239,11 +239,11 @@ static Verdict verdict_of(Status status)
     return (Verdict){.status = status, .bad_bytes = UNKNOWN, .first_bad_offset = UNKNOWN};
 }
 
-static Verdict incomplete(uint64_t examined, uint64_t wanted)
+static Verdict incomplete(uint64_t examined, uint64_t wanted, const char *unit)
 {
     Verdict verdict = verdict_of(STATUS_ERROR);
-    error_set(&verdict.why, "the check covered %" PRIu64 " of %" PRIu64 ", so it proves nothing", examined,
-              wanted);
+    error_set(&verdict.why, "the check covered %" PRIu64 " of %" PRIu64 " %s, so it proves nothing", examined,
+              wanted, unit);
     return verdict;
 }
 
@@ -258,7 +258,7 @@ static Verdict judge_image(const Tally *tallies, const Image *image)
     payload.poisoned += head.poisoned;
     uint64_t bytes = image->rows.count * image->rows.width;
     if (payload.examined != bytes || around.examined != around_bytes(image))
-        return incomplete(payload.examined + around.examined, bytes + around_bytes(image));
+        return incomplete(payload.examined + around.examined, bytes + around_bytes(image), "bytes");
     Verdict verdict = verdict_of(payload.bad || around.bad ? STATUS_CORRUPT : STATUS_OK);
     if (payload.bad) {
         verdict.bad_bytes = (int64_t)payload.bad;
@@ -276,11 +276,11 @@ static Verdict judge_image(const Tally *tallies, const Image *image)
     return verdict;
 }
 
-static Verdict judge_sum(const Tally *tally, uint64_t examined, uint64_t sum)
+static Verdict judge_sum(const Tally *tally, uint64_t examined, const char *unit, uint64_t sum)
 {
     Totals totals = add_up(tally);
     if (totals.examined != examined)
-        return incomplete(totals.examined, examined);
+        return incomplete(totals.examined, examined, unit);
     Verdict verdict = verdict_of(totals.sum == sum ? STATUS_OK : STATUS_CORRUPT);
     if (totals.sum != sum)
         error_set(&verdict.why, "what was read does not add up to what was written");
@@ -292,11 +292,11 @@ Verdict verifier_verdict(const Arena *arena, const Flow *flow, int slot, uint64_
     const Transfer *transfer = &flow->transfer;
     const Tally *tallies = mirror_of(arena, flow, slot);
     if (transfer->op == OP_READ)
-        return judge_sum(tallies, repeats * transfer->bytes,
+        return judge_sum(tallies, repeats * transfer->bytes, "bytes",
                          repeats * pattern_sum(flow->pattern, transfer->bytes));
     if (transfer->op == OP_CHASE) {
         Walk walk = chain_walk(transfer_rows(transfer).count, flow_chase_start(flow, slot), transfer->hops);
-        return judge_sum(tallies, repeats * transfer->hops, repeats * walk.sum);
+        return judge_sum(tallies, repeats * transfer->hops, "links", repeats * walk.sum);
     }
     Image image = destination_image(flow, slot, flow->pattern);
     return judge_image(tallies, &image);

@@ -163,6 +163,16 @@ bool machine_is_gpu(const Machine *machine, int index)
     return machine->devices[index].kind == DEVICE_GPU;
 }
 
+int64_t device_window_bytes(const Device *gpu)
+{
+    return gpu->visible_vram_bytes > 0 ? gpu->visible_vram_bytes : gpu->bar_bytes;
+}
+
+bool device_has_small_bar(const Device *gpu)
+{
+    return !gpu->integrated && device_window_bytes(gpu) > 0 && device_window_bytes(gpu) < gpu->vram_bytes;
+}
+
 bool device_same_package(const Device *a, const Device *b)
 {
     return a->kind == b->kind && a->package == b->package && a->package != UNKNOWN;

@@ -146,6 +146,10 @@ bool machine_is_gpu(const Machine *machine, int index);
 /* Nodes of one socket, or partitions of one GPU. */
 bool device_same_package(const Device *a, const Device *b);
 
+/* How much of a GPU's memory others can address over PCIe, and whether that is less than all. */
+int64_t device_window_bytes(const Device *gpu);
+bool device_has_small_bar(const Device *gpu);
+
 /* The first device of the same kind and package, which stands for it in a view by package. */
 int machine_package_leader(const Machine *machine, int index);
 int machine_count_packages(const Machine *machine, DeviceKind kind);

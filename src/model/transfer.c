@@ -75,10 +75,15 @@ static bool has_path_one_way(const Machine *machine, const Transfer *transfer, E
     for (size_t i = 0; i < COUNT_OF(ends); i++)
         if (holds_data[i] && ends[i]->memory_bytes == 0)
             return error_set(why, "%s has no memory", device_label(ends[i]).text);
-    return machine_link(machine, executor, other)->access ||
-           error_set(why, "%s has no access to the memory of %s",
-                     device_label(&machine->devices[executor]).text,
-                     device_label(&machine->devices[other]).text);
+    if (machine_link(machine, executor, other)->access)
+        return true;
+    const Device *owner = &machine->devices[other];
+    error_set(why, "%s has no access to the memory of %s", device_label(&machine->devices[executor]).text,
+              device_label(owner).text);
+    if (device_has_small_bar(owner))
+        TEXT_APPEND(why->message, ", whose BAR covers only %s",
+                    text_bytes((uint64_t)device_window_bytes(owner)).text);
+    return false;
 }
 
 bool transfer_has_path(const Machine *machine, const Transfer *transfer, Error *why)
