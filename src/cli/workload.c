@@ -93,7 +93,7 @@ ExitCode workload_run(const WorkloadJob *job, const Options *options)
     }
     run_close(&run);
     if (job->conclude)
-        job->conclude(&run.report);
+        job->conclude(&run);
     return run_finish(&run, run_exit_code(&run));
 }
 

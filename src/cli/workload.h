@@ -27,7 +27,7 @@ typedef struct WorkloadJob {
     /* Optional. Refuses options that make no sense on any machine, before a runtime is started. */
     bool (*check)(const Options *options, Error *error);
     void (*plan)(const Workload *workload);
-    void (*conclude)(Report *report); /* optional; adds what follows from the results */
+    void (*conclude)(Run *run); /* optional; adds what follows from the results */
 } WorkloadJob;
 
 ExitCode workload_run(const WorkloadJob *job, const Options *options);

@@ -34,7 +34,7 @@ static const Rule rules[] = {
     {STATUS_ERROR, CAUSE_DEVICE_LOST, FINDING_HANG,
      "The GPU was reset or dropped off the bus. Look in dmesg, and check its power and cooling.", nullptr},
     {STATUS_ERROR, CAUSE_OUT_OF_MEMORY, FINDING_OUT_OF_MEMORY,
-     "Stop what is using the memory, or name a smaller size with --sizes.", nullptr},
+     "Stop what is using the memory, or name a smaller size with --sizes (for strided, --count).", nullptr},
 };
 
 static const Rule *rule_for(const Result *result)

@@ -63,6 +63,18 @@ class Every(Workload):
                 self.assertIn("corruption", [finding["kind"] for finding in report["findings"]])
                 self.assertRegex(self.run_program(command, *small, *ONCE, **run).stdout, "FAIL")
 
+    def test_a_batch_with_a_failed_copy_has_no_total_in_all(self):
+        text = self.run_program("all", *SMALL["all"], *ONCE, machine="radeon2", faults=["corrupt:0-1"], status=1).stdout
+        self.assertEqual(row(text, "host-to-all")[-6:], ["N/A", "FAIL", "N/A", "1", "of", "2"])
+        self.assertRegex(" ".join(row(text, "host-to-device")), r"\d FAIL \d")
+
+    def test_each_reason_is_given_once_and_names_each_pair_once(self):
+        text = self.run_program("fill", "--sizes", "1001,1002,1003", *ONCE, machine="radeon2").stdout
+        listed = re.sub(r" \(0000:\S+\)", "", text.partition("Not measured")[2])
+        reasons = re.findall(r"^- (.*?): (.*)", listed, re.MULTILINE)
+        self.assertEqual({pairs for pairs, _ in reasons}, {"GPU 1 to itself, GPU 2 to itself"})
+        self.assertEqual(len(set(reasons)), len(reasons))
+
     def test_one_partition_stands_for_its_gpu(self):
         words = ["batch", "--tests", "host-to-all", "--engine", "copy", "--sizes", "64K", *ONCE]
         report = self.report(*words, machine="mi300x-cpx")
@@ -84,6 +96,7 @@ class Every(Workload):
             "strided --method move": "'move' is not one of",
             "strided --type half": "'half' is not one of",
             "strided --count 1099511627776 --src-stride 4294967296": "does not fit",
+            "strided --src-stride 1000000 --type float": "the largest count that would",
             "sweep --sizes 1M:2M:0": "STEP",
             "sweep --sizes 1M:2M:-1": "STEP",
             "sweep --sizes 2M:1M:1K": "ends before it starts",
@@ -135,7 +148,15 @@ class Batch(Workload):
         self.assertEqual([(copy["src"], copy["dst"]) for copy in where(report, status="ok")], [(0, 1), (1, 0)])
 
     def test_one_gpu_has_no_peers(self):
-        self.run_program(*self.WORDS, "--tests", "all-to-all", "--gpus", "0", machine="radeon2", status=3)
+        for tests, status in (("all-to-all", 3), ("all-to-host,all-to-all", 0)):
+            report = self.report(*self.WORDS, "--tests", tests, "--gpus", "0", machine="radeon2", status=status)
+            self.assertEqual([note["text"] for note in report["notes"] if "left out" in note["text"]],
+                             ["all-to-all was left out: it needs two or more GPUs."])
+
+    def test_says_when_figures_are_over_the_common_span(self):
+        for test, apart in (("all-to-all", True), ("host-to-all", False)):
+            done = self.run_program(*self.WORDS, "--tests", test, machine="mi210")
+            self.assertEqual("overlap is under 90%" in done.stdout, apart)
 
 
 class Sweep(Workload):
@@ -165,7 +186,13 @@ class Sweep(Workload):
         self.assert_verified(where(report, engine="cpu"), 2)
         self.assertIn("not the link's", "".join(note["text"] for note in report["notes"]))
         done = self.run_program(*words, machine="radeon2", faults=["small-bar:1"])
-        self.assertIn("CPU 0 has no access to the memory of GPU 1", done.stdout)
+        self.assertRegex(done.stdout, r"CPU 0 has no access to the memory of GPU 1 \S+ whose BAR covers only 256 MiB")
+
+    def test_a_memory_fault_in_a_call_that_blocks_is_not_taken_for_a_hang(self):
+        report = self.report("sweep", "--gpus", "0", "--memory", "pageable", "--engine", "copy", "--sizes", "4K",
+                             *ONCE, machine="radeon2", faults=["vmfault:0-1"], status=1)
+        self.assertEqual([finding["kind"] for finding in report["findings"]], ["memory-fault"])
+        self.assertEqual([result["status"] for result in where(report, test="device-to-host")], ["ok"])
 
 
 class Shapes(Workload):

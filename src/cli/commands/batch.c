@@ -2,6 +2,8 @@
 #include "cli/command.h"
 #include "cli/workload.h"
 
+#include <string.h>
+
 /* One test on one engine at one size. */
 typedef struct Batch {
     const Workload *workload;
@@ -61,7 +63,27 @@ static void plan_batch(const Workload *workload)
                 batch_add(workload, (BatchTest)test, workload->engines[i], by, workload->sizes.items[size]);
 }
 
-const WorkloadJob batch_job = {.command = "batch", .check = workload_refuse_staged, .plan = plan_batch};
+static bool was_planned(const Report *report, const char *test)
+{
+    for (int i = 0; i < report->result_count; i++)
+        if (strcmp(report->results[i].transfer.test, test) == 0)
+            return true;
+    return false;
+}
+
+static void note_missing_peers(Run *run)
+{
+    int named = run->options->tests;
+    if (named == UNKNOWN || !run->chosen || run->report.cut_short)
+        return;
+    for (int test = BATCH_ALL_TO_ALL; test < BATCH_TEST_COUNT; test++)
+        if (workload_wants(named, test) && !was_planned(&run->report, batch_test_names[test]))
+            report_add_note(&run->report, "%s was left out: it needs two or more GPUs.",
+                            batch_test_names[test]);
+}
+
+const WorkloadJob batch_job = {
+    .command = "batch", .check = workload_refuse_staged, .plan = plan_batch, .conclude = note_missing_peers};
 
 static ExitCode run_batch(const Options *options)
 {

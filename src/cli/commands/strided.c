@@ -55,7 +55,7 @@ static void add_step(const Trip *trip, StridedStep step, Engine engine)
     TEXT_FORMAT(test.text, "%s/%s", element_type_names[trip->type], strided_step_names[step]);
     Transfer transfer = workload_transfer(workload, test.text, OP_COPY, src, dst, engine,
                                           trip->count * element_sizes[trip->type]);
-    transfer.fixed_size = options->counts.count > 0;
+    transfer.fixed_size = options->counts.count > 0 || options->src_stride || options->dst_stride;
     if (step == STEP_H2H && !workload->standing_in) {
         transfer.via = trip->subject;
         transfer.engine = engine;

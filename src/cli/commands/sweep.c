@@ -68,8 +68,9 @@ static void plan_sweep(const Workload *workload)
                 add_test(workload, (SweepTest)test, workload->subjects[i]);
 }
 
-static void add_curves(Report *report)
+static void add_curves(Run *run)
 {
+    Report *report = &run->report;
     report->curves = curves_find(report->results, report->result_count, &report->curve_count);
 }
 
