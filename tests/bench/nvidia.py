@@ -48,9 +48,13 @@ def links(args):
     by_kernel = ["host_to_device_bidirectional_memcpy_sm", "device_to_host_bidirectional_memcpy_sm"]
     by_engine = ["host_to_device_bidirectional_memcpy_ce", "device_to_host_bidirectional_memcpy_ce"]
     program = [args.program, "--backend", "cuda", "--json"]
-    kernel, kernel_both, engine_both, peer = interleave(
+    kernel, kernel_both, engine_both, peer, large, unrepeated = interleave(
         [[*program, "-a", "--engine", "kernel"], [*program, "-A", "--engine", "kernel"], [*program, "-A"],
-         [args.nvbandwidth, "-t", *one_way, *by_kernel, *by_engine]], args.runs)
+         [args.nvbandwidth, "-t", *one_way, *by_kernel, *by_engine],
+         [*program, "-A", "--engine", "kernel", "-m", 256],
+         # By default each of its threads copies the same 16 bytes 16 times in a row.
+         [args.nvbandwidth, "--loopCount", 1, "-t", *by_kernel]], args.runs)
     return [*one_way_rows("kernel", kernel, peer, one_way, cpu, gpu),
             two_way_row("kernel", kernel_both, peer, by_kernel, cpu, gpu),
+            two_way_row("kernel, 256 MiB, against `--loopCount 1`", large, unrepeated, by_kernel, cpu, gpu),
             two_way_row("copy engine", engine_both, peer, by_engine, cpu, gpu)]
